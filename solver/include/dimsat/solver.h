@@ -1,0 +1,112 @@
+// Proves, refutes and simplifies under assumptions. It may answer "unknown"; it is never wrong.
+//
+//   Solver solver;
+//   Dim n = solver.Symbol("n");
+//   solver.Assume(Mod(n, 8) == 0);
+//   solver.Prove(FloorDiv(n, 4) * 4 == n).proved();  // true
+//   solver.Simplify(CeilDiv(n, 2));                  // n // 2
+//
+// Not thread-safe: queries fill caches. Separate solvers share nothing and may run in parallel.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "dimsat/dim.h"
+#include "dimsat/verdict.h"
+
+namespace dimsat {
+
+enum class Domain : uint8_t { kNonNegative, kSigned };
+
+// Whether `name` is an ASCII identifier that is neither a Python keyword nor one of our functions.
+bool IsSymbolName(std::string_view name);
+
+class Solver {
+ public:
+  // Assumptions made while a Scope lives end with it, and so does all that was learnt from them.
+  // Its memory is reclaimed too, unless a Dim or Predicate made inside is still alive; those stay
+  // valid, and keep the scope's symbols declared. Ending a scope ends those opened after it.
+  class Scope {
+   public:
+    explicit Scope(Solver& solver);
+    ~Scope();
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+
+   private:
+    std::shared_ptr<internal::Era> era_;
+  };
+
+  explicit Solver(const Budgets& budgets = {});
+  Solver(Solver&&) noexcept = default;
+  Solver& operator=(Solver&&) noexcept = default;
+
+  const Budgets& budgets() const;
+  void set_budgets(const Budgets& budgets);
+
+  // The symbol called `name`, declared on first use. Not ok() if IsSymbolName(name) is false, or
+  // if the symbol already has the other domain.
+  Dim Symbol(std::string_view name, Domain domain = Domain::kNonNegative);
+  // A new symbol: `prefix` and the next unused number. When an equality allows it, Simplify
+  // replaces fresh symbols by the others, and later symbols by earlier ones.
+  Dim FreshSymbol(std::string_view prefix, Domain domain = Domain::kNonNegative);
+  std::optional<Dim> FindSymbol(std::string_view name) const;
+
+  // Read Python syntax, or Paddle's DimExpr spelling. A new name is declared non-negative. An
+  // error gives the column and the cause.
+  absl::StatusOr<Dim> ParseDim(std::string_view text);
+  absl::StatusOr<Predicate> ParsePredicate(std::string_view text);
+  absl::StatusOr<std::variant<Dim, Predicate>> Parse(std::string_view text);
+  // A list such as `[n, 3, ceildiv(h, 2)]`.
+  absl::StatusOr<std::vector<Dim>> ParseShape(std::string_view text);
+
+  // Takes `fact` to be defined and true until the innermost scope ends. A fact that is not ok()
+  // is unusable, so while it is in scope nothing is refuted.
+  void Assume(const Predicate& fact);
+  // A small set of assumptions that contradict each other. Empty if none was found.
+  std::vector<Predicate> Conflict();
+
+  // Decides whether `claim` holds at every binding that satisfies the assumptions in scope and at
+  // which it is defined. kRefuted carries a checked counterexample. kUnknown names the exhausted
+  // budget and says nothing about the claim. Contradictory assumptions, when detected, give
+  // kInconsistent.
+  [[nodiscard]] Verdict Prove(const Predicate& claim);
+  // The quick question for a compiler pass: cached, on a small budget, without Z3. False means
+  // "not proved". Contradictory assumptions prove anything.
+  [[nodiscard]] bool Proves(const Predicate& claim);
+  // Prove, with the reasons. It repeats the proof several times.
+  [[nodiscard]] Explanation Explain(const Predicate& claim);
+
+  // The simplest form found that is equal under the assumptions, and defined wherever the
+  // argument is. Cached; never calls Z3.
+  [[nodiscard]] Dim Simplify(const Dim& dim);
+  [[nodiscard]] Predicate Simplify(const Predicate& predicate);
+
+  // A range that holds every value of `dim`. Bounds is quick; TightBounds then narrows each end
+  // for as long as Proves agrees.
+  [[nodiscard]] Range Bounds(const Dim& dim);
+  [[nodiscard]] Range TightBounds(const Dim& dim);
+
+  // Fails on an unbound symbol, a division by zero or a result beyond 64 bits. Assumptions are not
+  // checked. For many bindings, see Formulas.
+  static absl::StatusOr<int64_t> Evaluate(const Dim& dim, const Binding& binding);
+  static absl::StatusOr<bool> Evaluate(const Predicate& predicate, const Binding& binding);
+
+  // The saturated e-graph around the assumptions and the argument, for Graphviz.
+  std::string ToDot(const Dim& dim);
+  std::string ToDot(const Predicate& predicate);
+
+  Statistics statistics() const;
+
+ private:
+  std::shared_ptr<internal::Era> root_;
+};
+
+}  // namespace dimsat

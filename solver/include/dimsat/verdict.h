@@ -1,0 +1,93 @@
+// What the solver answers, and how much work it may spend on an answer.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace dimsat {
+
+// A value for each symbol, by name.
+using Binding = std::map<std::string, int64_t, std::less<>>;
+
+enum class Outcome : uint8_t { kProved, kRefuted, kUnknown, kInconsistent };
+
+// The steps of the solver's ladder. A claim stops at the first one that decides it.
+enum class Rung : uint8_t { kNormalForm, kEGraph, kSampling, kLinear, kSmt };
+inline constexpr int kRungCount = 5;
+
+// "proved", "refuted", "unknown" or "inconsistent".
+std::string_view Name(Outcome outcome);
+// "normal-form", "e-graph", "sampling", "linear" or "smt".
+std::string_view Name(Rung rung);
+
+struct Verdict {
+  Outcome outcome = Outcome::kUnknown;
+  // The rung that decided. Meaningless for kUnknown.
+  Rung by = Rung::kNormalForm;
+  // For kRefuted: a value for every declared symbol, at which the assumptions hold and the claim
+  // is defined and false.
+  Binding witness;
+  // For kUnknown: the budgets that ran out, by their names in Budgets, or the limit that was hit.
+  std::string reason;
+
+  bool proved() const { return outcome == Outcome::kProved; }
+  bool refuted() const { return outcome == Outcome::kRefuted; }
+};
+
+// Work allowed for one query. All but the time-out are counts, so answers are repeatable.
+// Zero turns a step off.
+struct Budgets {
+  int64_t rewrites = 400;         // Rule matches tried in equality saturation.
+  int64_t samples = 256;          // Bindings tried in search of a counterexample.
+  int64_t linear_steps = 400000;  // Rows derived by linear reasoning.
+  int64_t smt_rlimit = 200000;    // Z3's resource count.
+  int64_t smt_timeout_ms = 200;   // The backstop for searches that Z3 does not count.
+};
+
+// Inclusive. An absent end is unbounded, unknown or beyond 64 bits.
+struct Range {
+  std::optional<int64_t> min;
+  std::optional<int64_t> max;
+};
+
+struct Explanation {
+  struct Step {
+    std::string name;  // A rewrite rule or a procedure.
+    std::string text;  // What it established.
+  };
+  struct Value {
+    std::string expression;
+    int64_t value = 0;
+  };
+
+  // A witness is made as small as a short search can.
+  Verdict verdict;
+  // For kProved, assumptions that suffice; for kInconsistent, ones that conflict. The solver finds
+  // no proof with any one of them left out.
+  std::vector<std::string> assumptions;
+  // For kProved.
+  std::vector<Step> steps;
+  // For kRefuted: both sides of each comparison that fails at the witness.
+  std::vector<Value> values;
+
+  // Several lines for a person, the first of which is the outcome.
+  std::string ToString() const;
+};
+
+// Counted since the solver was made.
+struct Statistics {
+  std::array<int64_t, kRungCount> decided_by = {};
+  int64_t undecided = 0;
+  // Every rewrite rule, with the number of merges that it made.
+  std::map<std::string, int64_t> rule_firings;
+  // Expressions held now.
+  int64_t terms = 0;
+};
+
+}  // namespace dimsat
