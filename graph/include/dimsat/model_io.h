@@ -1,0 +1,42 @@
+// Reads ONNX models and Paddle programs, and writes ONNX models back with their shapes.
+//
+// Bad input gives an error that names the place. Nothing here throws, and large weights are
+// mapped, not read.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "dimsat/graph.h"
+
+namespace dimsat {
+
+// A model past one of these is refused with ResourceExhausted.
+inline constexpr size_t kMaxGraphSize = 10'000'000;  // Nodes, and also values.
+inline constexpr int kMaxNesting = 64;  // Regions, types and function calls inside each other.
+// Nodes, when each call counts as the whole body of its function.
+inline constexpr int64_t kMaxExpandedSize = 10'000'000;
+
+// Reads an ONNX model or a Paddle PIR program, whichever the file holds. External data is looked
+// for inside the file's folder only. The file must not change while the graph lives.
+absl::StatusOr<Graph> ReadModel(const std::string& path);
+
+// Reads a serialised ModelProto. Its external data is inside `folder`, or missing if that is empty.
+absl::StatusOr<Graph> ParseOnnx(std::string bytes, const std::string& folder = "");
+// Reads the JSON that paddle.jit.save writes.
+absl::StatusOr<Graph> ParsePaddle(std::string_view json);
+
+// The ONNX model that `graph` was read from, with `types[id]` declared for each value. An Extent
+// is written as its size, or else as its label. A value whose type is kUnknown, or past the end of
+// `types`, keeps its declaration, as do initializers and the values of function bodies. Every
+// other field, known or not, is kept byte for byte.
+absl::StatusOr<std::string> SerializeOnnx(const Graph& graph, std::span<const Type> types);
+// The same, to a file, which is replaced in one step or not at all. If the model has external
+// data and `path` is in another folder, the data files are copied there too.
+absl::Status WriteOnnx(const Graph& graph, std::span<const Type> types, const std::string& path);
+
+}  // namespace dimsat
