@@ -1,0 +1,33 @@
+// Which ops have a shape rule and a kernel, and how each rule fares against its kernel.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "dimsat/validate.h"
+
+namespace dimsat {
+
+struct OpCoverage {
+  std::string dialect;  // "onnx", "com.microsoft" or "paddle".
+  std::string op;
+  bool rule = false;
+  bool kernel = false;
+
+  // The rest comes from validating built-in calls of the op on symbolic inputs. It is zero unless
+  // the op has both a rule and a kernel.
+  int64_t bindings = 0;
+  int64_t dims_seen = 0;
+  int64_t dims_exact = 0;
+  std::vector<Mismatch> mismatches;
+  // Time to infer a graph of one such call. The only field that differs from run to run.
+  double rule_microseconds = 0;
+};
+
+// Every op that a dialect defines, with or without a rule, sorted by dialect and name. `options`
+// apply to each call, except for `bind`. Fails if the device is not available.
+absl::StatusOr<std::vector<OpCoverage>> MeasureCoverage(const ValidateOptions& options = {});
+
+}  // namespace dimsat
