@@ -9,7 +9,7 @@ include(cmake/Targets.cmake)
 
 find_package(absl REQUIRED)
 
-foreach(layer base rules solver graph ops runtime testing cli)
+foreach(layer base rules solver graph ops runtime testing report cli)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${layer}/CMakeLists.txt)
     add_subdirectory(${layer})
   endif()

@@ -1,0 +1,150 @@
+// The grammar of the command line. It is the only file that includes CLI11, which compiles slowly.
+#include <algorithm>
+#include <charconv>
+#include <string>
+#include <vector>
+
+#include "CLI/CLI.hpp"
+#include "commands.h"
+#include "console.h"
+#include "help.h"
+
+namespace dimsat::cli {
+namespace {
+
+// CLI11 would take the expression `-h + 1` for an option, so such a word is hidden behind a byte
+// that no real argument can hold.
+constexpr char kShield = '\0';
+
+void ShieldNegations(std::vector<std::string>& words) {
+  if (words.empty() || (words[0] != "prove" && words[0] != "simplify")) return;
+  for (std::string& word : words) {
+    if (word.size() > 1 && word[0] == '-' && word[1] != '-' && word != "-h") {
+      word.insert(0, 1, kShield);
+    }
+  }
+}
+
+std::string Unshield(std::string text) {
+  std::erase(text, kShield);
+  return text;
+}
+
+template <typename Text>
+CLI::Option* AddText(CLI::App& app, const std::string& name, const std::string& type, Text& text,
+                     const std::string& help) {
+  const auto store = [&text](const std::string& word) { text = Unshield(word); };
+  return app.add_option_function<std::string>(name, store, help)->type_name(type);
+}
+
+// Takes one word each time, whole: CLI11's own lists would split `[a, b]` and swallow positionals.
+void AddRepeatable(CLI::App& app, const std::string& name, const std::string& type,
+                   std::vector<std::string>& texts, const std::string& help) {
+  app.add_option(name, texts, help)->type_name(type)->allow_extra_args(false)->transform(Unshield);
+}
+
+// Decimal only: CLI11's own integers read 010 as 8, and saturate.
+CLI::Option* AddCount(CLI::App& app, const std::string& name, int64_t& count,
+                      const std::string& help) {
+  const auto store = [&count, name](const std::string& word) {
+    const char* const end = word.data() + word.size();
+    const auto [stop, error] = std::from_chars(word.data(), end, count);
+    if (error != std::errc() || stop != end || count < 0) {
+      throw CLI::ValidationError(name, "expected a count, not '" + Unshield(word) + "'");
+    }
+  };
+  return app.add_option_function<std::string>(name, store, help)
+      ->type_name("N")
+      ->default_str(std::to_string(count));
+}
+
+template <typename Arguments>
+CLI::App& AddCommand(CLI::App& app, const Help& help, Arguments& arguments, Command& chosen) {
+  return *app.add_subcommand(help.name, help.summary)->footer(help.footer)->callback([&] {
+    chosen = arguments;
+  });
+}
+
+void AddSolverOptions(CLI::App& app, SolverArguments& arguments) {
+  AddRepeatable(app, "--assume", "P", arguments.assumptions, "Take the condition P to be true");
+  AddRepeatable(app, "--int", "NAME", arguments.signed_symbols, "Let the symbol NAME be negative");
+  CLI::Option* json = app.add_flag("--json", arguments.json, "Print the result as JSON");
+  app.add_flag("--dot", arguments.dot, "Print the e-graph for Graphviz instead")->excludes(json);
+  Budgets& budgets = arguments.budgets;
+  AddCount(app, "--rewrites", budgets.rewrites, "Rule matches in the e-graph")->group(kBudgets);
+  AddCount(app, "--samples", budgets.samples, "Bindings tried as counterexamples")->group(kBudgets);
+  AddCount(app, "--linear-steps", budgets.linear_steps, "Rows derived by linear reasoning")
+      ->group(kBudgets);
+}
+
+void AddProveOptions(CLI::App& app, ProveArguments& arguments) {
+  CLI::Option* claim = AddText(app, "CLAIM", "", arguments.expression, "A condition on dimensions");
+  AddSolverOptions(app, arguments);
+  app.add_flag("--explain", arguments.explain,
+               "Give the steps of a proof, or a small counterexample")
+      ->excludes("--dot");
+  CLI::Option* batch = AddText(app, "--batch", "FILE", arguments.batch,
+                               "Answer JSON Lines from FILE, or - for stdin")
+                           ->excludes(claim, "--dot");
+  Budgets& budgets = arguments.budgets;
+  CLI::Option* rlimit =
+      AddCount(app, "--smt-rlimit", budgets.smt_rlimit, "Z3's resource count")->group(kBudgets);
+  AddCount(app, "--smt-timeout-ms", budgets.smt_timeout_ms, "Z3's time-out")->group(kBudgets);
+  app.add_flag_callback(
+         "--no-smt", [&budgets] { budgets.smt_rlimit = 0; }, "Never call Z3")
+      ->excludes(rlimit);
+  app.parse_complete_callback([claim, batch] {
+    if (claim->empty() && batch->empty()) throw CLI::RequiredError("CLAIM or --batch");
+  });
+}
+
+void AddSimplifyOptions(CLI::App& app, SimplifyArguments& arguments) {
+  AddText(app, "EXPR", "", arguments.expression, "A dimension or a condition")->required();
+  AddSolverOptions(app, arguments);
+  app.add_flag("--paddle", arguments.paddle, "Print in Paddle's DimExpr spelling")
+      ->excludes("--dot");
+}
+
+// What went wrong, and where to look next.
+std::string UsageError(const CLI::App& app, const CLI::ParseError& error) {
+  const std::vector<CLI::App*> commands = app.get_subcommands();
+  const std::vector<std::string> extras = app.remaining(/*recurse=*/true);
+  std::string cause = error.what();
+  if (!extras.empty()) {
+    const std::string word = Unshield(extras[0]);
+    cause = word.starts_with("--") ? "unknown option '" + word + "'"
+            : commands.empty()     ? "unknown command '" + word + "'"
+                                   : "unexpected '" + word + "': put quotes around an expression";
+  }
+  const std::string command = commands.empty() ? "" : commands[0]->get_name() + " ";
+  return cause + " (see 'dimsat " + command + "--help')";
+}
+
+}  // namespace
+
+Command ParseCommandLine(std::vector<std::string> words) {
+  CLI::App app(kMainHelp.summary, kMainHelp.name);
+  app.footer(kMainHelp.footer)->require_subcommand(1);
+  app.set_version_flag("--version", "dimsat " DIMSAT_VERSION);
+
+  Command chosen;
+  ProveArguments prove;
+  SimplifyArguments simplify;
+  AddProveOptions(AddCommand(app, kProveHelp, prove, chosen), prove);
+  AddSimplifyOptions(AddCommand(app, kSimplifyHelp, simplify, chosen), simplify);
+
+  ShieldNegations(words);
+  std::reverse(words.begin(), words.end());  // CLI11 reads from the back.
+  try {
+    app.parse(words);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return ExitCode::kDone;
+  } catch (const CLI::ParseError& error) {
+    PrintError(UsageError(app, error));
+    return ExitCode::kBadInput;
+  }
+  return chosen;
+}
+
+}  // namespace dimsat::cli

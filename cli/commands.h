@@ -1,0 +1,65 @@
+// The commands, and what each is told by the command line.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "dimsat/verdict.h"
+
+namespace dimsat::cli {
+
+enum class ExitCode : uint8_t {
+  kDone = 0,       // Proved, or done.
+  kFalse = 1,      // Refuted, a shape conflict or a validation mismatch.
+  kBadInput = 2,   // Bad input or usage.
+  kUndecided = 3,  // Unknown, or inconsistent assumptions.
+};
+
+// What `prove` and `simplify` have in common.
+struct SolverArguments {
+  std::string expression;
+  std::vector<std::string> assumptions;
+  std::vector<std::string> signed_symbols;
+  Budgets budgets;
+  bool json = false;
+  bool dot = false;
+};
+
+struct ProveArguments : SolverArguments {
+  std::optional<std::string> batch;
+  bool explain = false;
+};
+
+struct SimplifyArguments : SolverArguments {
+  bool paddle = false;
+};
+
+// What `infer` and `validate` have in common.
+struct ModelArguments {
+  std::string path;
+  std::vector<std::string> assumptions;
+  std::vector<std::string> allow_empty;
+  std::vector<std::string> inputs;    // NAME=[DIM, ...]
+  std::vector<std::string> bindings;  // SYMBOL=N
+  std::vector<std::string> op_files;
+  bool json = false;
+};
+
+struct InferArguments : ModelArguments {
+  std::optional<std::string> output;
+  bool all = false;
+};
+
+// Each writes its result to standard output. An error is bad input.
+absl::StatusOr<ExitCode> Run(const ProveArguments& arguments);
+absl::StatusOr<ExitCode> Run(const SimplifyArguments& arguments);
+
+// An ExitCode means that nothing is left to do: help was asked for, or the usage was wrong.
+using Command = std::variant<ExitCode, ProveArguments, SimplifyArguments>;
+Command ParseCommandLine(std::vector<std::string> words);
+
+}  // namespace dimsat::cli

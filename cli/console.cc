@@ -1,0 +1,29 @@
+#include "console.h"
+
+#include <cerrno>
+#include <cstdio>
+#include <string>
+
+#include "dimsat/report/text.h"
+
+namespace dimsat::cli {
+namespace {
+
+void PrintDiagnostic(const char* kind, std::string_view message) {
+  std::fprintf(stderr, "dimsat: %s: %s\n", kind, report::Printable(message).c_str());
+}
+
+}  // namespace
+
+void Print(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); }
+
+absl::Status FlushOutput() {
+  if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return absl::OkStatus();
+  return absl::ErrnoToStatus(errno, "cannot write to standard output");
+}
+
+void PrintError(std::string_view message) { PrintDiagnostic("error", message); }
+void PrintError(const absl::Status& status) { PrintError(std::string(status.message())); }
+void PrintWarning(std::string_view message) { PrintDiagnostic("warning", message); }
+
+}  // namespace dimsat::cli

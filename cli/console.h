@@ -1,0 +1,19 @@
+// Results go to standard output, and diagnostics to standard error.
+#pragma once
+
+#include <string_view>
+
+#include "absl/status/status.h"
+
+namespace dimsat::cli {
+
+void Print(std::string_view text);
+// Fails if anything printed so far was lost.
+absl::Status FlushOutput();
+
+// Each writes one line, in which control characters are made visible.
+void PrintError(std::string_view message);
+void PrintError(const absl::Status& status);
+void PrintWarning(std::string_view message);
+
+}  // namespace dimsat::cli
