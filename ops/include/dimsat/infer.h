@@ -1,0 +1,114 @@
+// Gives every value of a graph a shape in terms of the sizes of its inputs.
+//
+//   DIMSAT_ASSIGN_OR_RETURN(const Graph graph, ReadModel("unet.onnx"));
+//   DIMSAT_ASSIGN_OR_RETURN(Inference shapes, Infer(graph));
+//   shapes.values[graph.main.results[0]].shape();  // [batch, 2, height, width]
+//   shapes.requirements[0].claim;                  // height % 8 == 0
+//
+// Each statement holds in every run of the model that succeeds and meets `assumes`. binder.h turns
+// input sizes into concrete shapes, and shape_queries.h compares values.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "dimsat/dim.h"
+#include "dimsat/graph.h"
+#include "dimsat/solver.h"
+#include "dimsat/symbolic.h"
+
+namespace dimsat {
+
+class OpRules;
+
+struct InferOptions {
+  // Facts about the input symbols, such as "height % 32 == 0".
+  std::vector<std::string> assume = {};
+  // Input dimensions that may be 0, by label or symbol. The others are at least 1.
+  std::vector<std::string> allow_empty = {};
+  // Shapes that replace the declared ones, such as "x=[n, 3, h, 2 * h]".
+  std::vector<std::string> inputs = {};
+  // Rules to use before the built-in ones.
+  const OpRules* rules = nullptr;
+};
+
+enum class Origin : uint8_t {
+  kInput,
+  kData,     // It depends on the contents of tensors.
+  kUnknown,  // A gap in the rules.
+};
+
+// "input", "data" or "unknown".
+std::string_view Name(Origin origin);
+
+struct SymbolInfo {
+  std::string name;
+  Dim symbol;
+  Origin origin = Origin::kInput;
+  // For kInput: the model's own name for the dimension, or `INPUT[AXIS]`.
+  std::string label;
+  // For the others: the node that brings it in, and inclusive bounds over earlier symbols.
+  std::string node;
+  std::optional<Dim> min;
+  std::optional<Dim> max;
+  // Made inside a loop body, so that it may differ from one iteration to the next.
+  bool per_iteration = false;
+};
+
+// Something without which the model fails.
+struct Requirement {
+  Predicate claim;
+  std::string node;
+  std::string op;
+  std::string what;  // In words: "the other axes agree".
+  // Only in Inference::checks: the sizes compared, if two are, and the shapes of the operands.
+  std::vector<Dim> sides;
+  std::vector<Shape> operands;
+};
+
+// Why no input size can work.
+struct Conflict {
+  // The node that cannot run, then those whose requirements rule it out.
+  std::vector<std::string> nodes;
+  std::string message;
+};
+
+// Like its solver, it belongs to one thread at a time. It does not refer to the graph.
+struct Inference {
+  // Has assumed `assumes`, the requirements and the bounds of the symbols.
+  Solver solver;
+  // Input symbols first, in the order of the inputs; then the others that anything here mentions.
+  std::vector<SymbolInfo> symbols;
+  // By ValueId. A value inside a branch or a loop is described as it is when it is computed. One
+  // that is never computed, or is in a function body, is Kind::kUnknown. Each Dim in the shape of a
+  // tensor is ok().
+  std::vector<Symbolic> values;
+  // What the results rest on besides the requirements. That each input dimension is below 2^31
+  // goes without saying.
+  std::vector<Predicate> assumes;
+  // The accepted input sizes: a short list over the input symbols with nothing redundant.
+  std::vector<Requirement> requirements;
+  // What each node demands, in the order of execution and before any reduction. It may mention
+  // symbols of any origin.
+  std::vector<Requirement> checks;
+  // Ops with no rule, sorted.
+  std::vector<std::string> unsupported;
+  std::vector<std::string> warnings;
+  // If set, inference ended at that node, and later values are Kind::kUnknown.
+  std::optional<Conflict> conflict;
+};
+
+// InvalidArgument for a malformed node or option; FailedPrecondition if `options.assume`
+// contradicts itself. An op with no rule is no error.
+absl::StatusOr<Inference> Infer(const Graph& graph, const InferOptions& options = {});
+
+// The ONNX model that `graph` was read from, with what was inferred declared in it. See
+// SerializeOnnx and WriteOnnx in model_io.h.
+absl::StatusOr<std::string> SerializeAnnotated(const Graph& graph, const Inference& inference);
+absl::Status WriteAnnotated(const Graph& graph, const Inference& inference,
+                            const std::string& path);
+
+}  // namespace dimsat

@@ -1,0 +1,59 @@
+// Broadcasting, and arithmetic on the known elements of tensors.
+//
+// Like all shape functions, these state their requirements through `op`, and once it has stopped
+// they return something harmless. Those on Symbolic values accept an unknown rank.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "dimsat/op.h"
+
+namespace dimsat {
+
+Dim BroadcastDims(Op& op, const Dim& a, const Dim& b);
+Shape BroadcastShapes(Op& op, const Shape& a, const Shape& b);
+// One way only: each axis of `from` is 1 or that of `to`.
+void RequireBroadcastsTo(Op& op, const Shape& from, const Shape& to);
+
+enum class BinaryOp : uint8_t {
+  kOpaque,  // Nothing is known of the result's elements.
+  kAdd,
+  kSub,
+  kMul,
+  kDiv,  // Truncates integers.
+  kFloorDiv,
+  kMod,       // Has the sign of the divisor.
+  kTruncMod,  // Has the sign of the dividend.
+  kPow,
+  kMin,
+  kMax,
+  // The rest give bools.
+  kEqual,
+  kNotEqual,
+  kLess,
+  kLessEqual,
+  kGreater,
+  kGreaterEqual,
+  kAnd,
+  kOr,
+  kXor,
+};
+
+enum class UnaryOp : uint8_t { kNeg, kAbs, kSign, kRelu, kNot, kFloor, kCeil, kReciprocal, kSqrt };
+
+// Has the type of `a`, or is bool.
+Symbolic Binary(Op& op, BinaryOp kind, const Symbolic& a, const Symbolic& b);
+Symbolic Unary(Op& op, UnaryOp kind, const Symbolic& x);
+Symbolic Where(Op& op, const Symbolic& condition, const Symbolic& a, const Symbolic& b);
+// A float becomes an integer by truncation.
+Symbolic CastTo(Op& op, const Symbolic& x, DType dtype);
+
+// Every element is `element`.
+Symbolic Filled(DType dtype, const Shape& shape, const Element& element);
+// `number` as an element of type `dtype`.
+Element ElementOf(DType dtype, double number);
+// A tensor stored with the model, with its elements if it is small.
+Symbolic FromConstant(const Constant& constant);
+
+}  // namespace dimsat
