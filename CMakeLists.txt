@@ -1,13 +1,14 @@
 cmake_minimum_required(VERSION 3.22)
 project(dimsat VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Symbolic tensor shapes")
 
+option(DIMSAT_SOLVER_ONLY "Build only the solver, which needs only Z3 and Abseil" OFF)
+option(DIMSAT_BUILD_CLI "Build the dimsat command" ${PROJECT_IS_TOP_LEVEL})
 option(DIMSAT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(DIMSAT_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 
 include(cmake/Toolchain.cmake)
 include(cmake/Targets.cmake)
-
-find_package(absl REQUIRED)
+include(cmake/Dependencies.cmake)
 
 foreach(layer base rules solver graph ops runtime testing report cli)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${layer}/CMakeLists.txt)

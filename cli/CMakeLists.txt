@@ -1,6 +1,3 @@
-find_package(CLI11 REQUIRED)
-find_package(simdjson REQUIRED)
-
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_executable(dimsat_cli ${sources})
 set_target_properties(dimsat_cli PROPERTIES OUTPUT_NAME dimsat EXPORT_NAME dimsat)

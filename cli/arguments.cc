@@ -105,6 +105,15 @@ void AddSimplifyOptions(CLI::App& app, SimplifyArguments& arguments) {
       ->excludes("--dot");
 }
 
+// Leaves out which options exclude which: CLI11 lists them in the order of their addresses.
+class PlainFormatter : public CLI::Formatter {
+  std::string make_option_opts(const CLI::Option* option) const override {
+    std::string text = option->get_type_size() == 0 ? "" : " " + option->get_type_name();
+    if (!option->get_default_str().empty()) text += "=" + option->get_default_str();
+    return text;
+  }
+};
+
 // What went wrong, and where to look next.
 std::string UsageError(const CLI::App& app, const CLI::ParseError& error) {
   const std::vector<CLI::App*> commands = app.get_subcommands();
@@ -125,6 +134,7 @@ std::string UsageError(const CLI::App& app, const CLI::ParseError& error) {
 Command ParseCommandLine(std::vector<std::string> words) {
   CLI::App app(kMainHelp.summary, kMainHelp.name);
   app.footer(kMainHelp.footer)->require_subcommand(1);
+  app.formatter(std::make_shared<PlainFormatter>());
   app.set_version_flag("--version", "dimsat " DIMSAT_VERSION);
 
   Command chosen;
