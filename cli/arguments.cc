@@ -45,17 +45,22 @@ void AddRepeatable(CLI::App& app, const std::string& name, const std::string& ty
 
 // Decimal only: CLI11's own integers read 010 as 8, and saturate.
 CLI::Option* AddCount(CLI::App& app, const std::string& name, int64_t& count,
-                      const std::string& help) {
-  const auto store = [&count, name](const std::string& word) {
+                      const std::string& help, int64_t min = 0, int64_t max = INT64_MAX) {
+  const auto store = [&count, name, min, max](const std::string& word) {
     const char* const end = word.data() + word.size();
     const auto [stop, error] = std::from_chars(word.data(), end, count);
-    if (error != std::errc() || stop != end || count < 0) {
-      throw CLI::ValidationError(name, "expected a count, not '" + Unshield(word) + "'");
+    if (error != std::errc() || stop != end || count < min || count > max) {
+      throw CLI::ValidationError(name, "expected an integer from " + std::to_string(min) + " to " +
+                                           std::to_string(max) + ", not '" + Unshield(word) + "'");
     }
   };
   return app.add_option_function<std::string>(name, store, help)
       ->type_name("N")
       ->default_str(std::to_string(count));
+}
+
+CLI::Option* AddJsonFlag(CLI::App& app, bool& json) {
+  return app.add_flag("--json", json, "Print the result as JSON");
 }
 
 template <typename Arguments>
@@ -68,7 +73,7 @@ CLI::App& AddCommand(CLI::App& app, const Help& help, Arguments& arguments, Comm
 void AddSolverOptions(CLI::App& app, SolverArguments& arguments) {
   AddRepeatable(app, "--assume", "P", arguments.assumptions, "Take the condition P to be true");
   AddRepeatable(app, "--int", "NAME", arguments.signed_symbols, "Let the symbol NAME be negative");
-  CLI::Option* json = app.add_flag("--json", arguments.json, "Print the result as JSON");
+  CLI::Option* json = AddJsonFlag(app, arguments.json);
   app.add_flag("--dot", arguments.dot, "Print the e-graph for Graphviz instead")->excludes(json);
   Budgets& budgets = arguments.budgets;
   AddCount(app, "--rewrites", budgets.rewrites, "Rule matches in the e-graph")->group(kBudgets);
@@ -105,6 +110,50 @@ void AddSimplifyOptions(CLI::App& app, SimplifyArguments& arguments) {
       ->excludes("--dot");
 }
 
+void AddModelOptions(CLI::App& app, ModelArguments& arguments) {
+  AddText(app, "MODEL", "", arguments.path, "An ONNX model, or the JSON of a Paddle program")
+      ->required();
+  AddJsonFlag(app, arguments.json);
+  AddRepeatable(app, "--assume", "P", arguments.assumptions,
+                "Take P to be true of the input sizes");
+  AddRepeatable(app, "--allow-empty", "LABEL", arguments.allow_empty,
+                "Let this input dimension be 0");
+  AddRepeatable(app, "--input", "NAME=[...]", arguments.inputs, "Replace the shape of an input");
+  AddRepeatable(app, "--bind", "SYMBOL=N", arguments.bindings, "Give an input dimension a size");
+  AddRepeatable(app, "--ops", "FILE", arguments.op_files, "Read signatures of custom ops");
+}
+
+void AddInferOptions(CLI::App& app, InferArguments& arguments) {
+  AddModelOptions(app, arguments);
+  app.add_flag("--all", arguments.all, "List every value, as --json always does");
+  AddText(app, "-o,--output", "OUT.onnx", arguments.output, "Write the model with its shapes");
+}
+
+void AddRunOptions(CLI::App& app, RunArguments& arguments) {
+  const auto choose = [&arguments](const std::string& name) {
+    arguments.device = name == "cuda" ? Device::kCuda : Device::kCpu;
+  };
+  app.add_option_function<std::string>("--device", choose, "Where the kernels run")
+      ->type_name("cpu|cuda")
+      ->check(CLI::IsMember({"cpu", "cuda"}).description(""))
+      ->default_str("cpu");
+  AddCount(app, "--runs", arguments.runs, "Accepted sizes to try", 1, 1'000'000);
+  AddCount(app, "--seed", arguments.seed, "Decides the sizes and the random data");
+  AddCount(app, "--memory-limit", arguments.memory_limit_mib, "MiB of tensors that a run may hold",
+           1, int64_t{1} << 40);
+}
+
+void AddValidateOptions(CLI::App& app, ValidateArguments& arguments) {
+  AddModelOptions(app, arguments);
+  AddRunOptions(app, arguments);
+}
+
+void AddCoverageOptions(CLI::App& app, CoverageArguments& arguments) {
+  AddJsonFlag(app, arguments.json);
+  app.add_flag("--all", arguments.all, "List every op, as --json always does");
+  AddRunOptions(app, arguments);
+}
+
 // Leaves out which options exclude which: CLI11 lists them in the order of their addresses.
 class PlainFormatter : public CLI::Formatter {
   std::string make_option_opts(const CLI::Option* option) const override {
@@ -138,10 +187,16 @@ Command ParseCommandLine(std::vector<std::string> words) {
   app.set_version_flag("--version", "dimsat " DIMSAT_VERSION);
 
   Command chosen;
+  InferArguments infer;
+  ValidateArguments validate;
+  CoverageArguments coverage;
   ProveArguments prove;
   SimplifyArguments simplify;
+  AddInferOptions(AddCommand(app, kInferHelp, infer, chosen), infer);
   AddProveOptions(AddCommand(app, kProveHelp, prove, chosen), prove);
   AddSimplifyOptions(AddCommand(app, kSimplifyHelp, simplify, chosen), simplify);
+  AddValidateOptions(AddCommand(app, kValidateHelp, validate, chosen), validate);
+  AddCoverageOptions(AddCommand(app, kCoverageHelp, coverage, chosen), coverage);
 
   ShieldNegations(words);
   std::reverse(words.begin(), words.end());  // CLI11 reads from the back.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "dimsat/validate.h"
 #include "dimsat/verdict.h"
 
 namespace dimsat::cli {
@@ -46,20 +47,39 @@ struct ModelArguments {
   std::vector<std::string> inputs;    // NAME=[DIM, ...]
   std::vector<std::string> bindings;  // SYMBOL=N
   std::vector<std::string> op_files;
+  bool all = false;
   bool json = false;
 };
 
 struct InferArguments : ModelArguments {
   std::optional<std::string> output;
+};
+
+// What `validate` and `coverage` have in common.
+struct RunArguments {
+  Device device = Device::kCpu;
+  int64_t runs = ValidateOptions().runs;
+  int64_t seed = 0;
+  int64_t memory_limit_mib = ValidateOptions().memory_limit >> 20;
+};
+
+struct ValidateArguments : ModelArguments, RunArguments {};
+
+struct CoverageArguments : RunArguments {
   bool all = false;
+  bool json = false;
 };
 
 // Each writes its result to standard output. An error is bad input.
 absl::StatusOr<ExitCode> Run(const ProveArguments& arguments);
 absl::StatusOr<ExitCode> Run(const SimplifyArguments& arguments);
+absl::StatusOr<ExitCode> Run(const InferArguments& arguments);
+absl::StatusOr<ExitCode> Run(const ValidateArguments& arguments);
+absl::StatusOr<ExitCode> Run(const CoverageArguments& arguments);
 
 // An ExitCode means that nothing is left to do: help was asked for, or the usage was wrong.
-using Command = std::variant<ExitCode, ProveArguments, SimplifyArguments>;
+using Command = std::variant<ExitCode, ProveArguments, SimplifyArguments, InferArguments,
+                             ValidateArguments, CoverageArguments>;
 Command ParseCommandLine(std::vector<std::string> words);
 
 }  // namespace dimsat::cli

@@ -34,7 +34,7 @@ endfunction()
 # libraries takes longer than inferring a small model.
 function(dimsat_embed_abseil target)
   set(pending absl::statusor absl::flat_hash_map absl::str_format)
-  while(pending)
+  while(pending MATCHES "absl::")
     list(POP_FRONT pending library)
     string(REGEX MATCH "absl::[a-z0-9_]+" library "${library}")
     if(NOT library OR library IN_LIST seen)

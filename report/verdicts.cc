@@ -5,14 +5,6 @@
 
 namespace dimsat::report {
 
-void WriteDim(JsonWriter& json, const Dim& dim) {
-  if (const std::optional<int64_t> constant = dim.AsConstant()) {
-    json.Int(*constant);
-  } else {
-    json.String(dim.ToString());
-  }
-}
-
 void WriteBinding(JsonWriter& json, const Binding& binding) {
   json.BeginObject();
   for (const auto& [name, value] : binding) json.Key(name).Int(value);

@@ -3,14 +3,11 @@
 
 #include <string>
 
-#include "dimsat/dim.h"
 #include "dimsat/report/json_writer.h"
 #include "dimsat/verdict.h"
 
 namespace dimsat::report {
 
-// A number for a constant, or else the formula as a string.
-void WriteDim(JsonWriter& json, const Dim& dim);
 void WriteBinding(JsonWriter& json, const Binding& binding);
 
 // Adds "verdict" to the open object, and whichever of "by", "witness", "reason", "assumptions",
