@@ -1,4 +1,4 @@
-add_library(dimsat_graph INTERFACE)
-add_library(dimsat::graph ALIAS dimsat_graph)
-target_include_directories(dimsat_graph INTERFACE include)
-target_link_libraries(dimsat_graph INTERFACE dimsat::base)
+dimsat_library(graph
+  SOURCES *.cc onnx/*.cc paddle/*.cc
+  PUBLIC dimsat::base
+  PRIVATE absl::flat_hash_map absl::strings absl::str_format protozero::protozero simdjson::simdjson)

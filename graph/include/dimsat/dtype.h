@@ -36,6 +36,8 @@ enum class DType : uint8_t {
   kFloat8E8M0,
   kUint2,
   kInt2,
+  kFloat6E2M3,
+  kFloat6E3M2,
 };
 
 // NumPy's spelling: "float32", "int64", "bool", "bfloat16"; "unknown" for kUnknown.

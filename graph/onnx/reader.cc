@@ -1,0 +1,452 @@
+// ModelProto, GraphProto, FunctionProto and NodeProto: turns names into ids and sorts the nodes.
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_format.h"
+#include "dimsat/model_io.h"
+#include "dimsat/status_macros.h"
+#include "graph_limits.h"
+#include "node_order.h"
+#include "onnx/attributes.h"
+#include "onnx/model_file.h"
+#include "onnx/wire.h"
+
+namespace dimsat {
+namespace onnx {
+namespace {
+
+using Messages = std::vector<std::string_view>;
+using Opsets = std::map<std::string_view, int32_t>;
+using FunctionKey = std::array<std::string_view, 3>;  // Domain, name and overload.
+
+template <typename... Arguments>
+absl::Status Malformed(const absl::FormatSpec<Arguments...>& format,
+                       const Arguments&... arguments) {
+  return absl::InvalidArgumentError(absl::StrFormat(format, arguments...));
+}
+
+std::string_view CanonicalDomain(std::string_view domain) {
+  return domain == "ai.onnx" ? std::string_view() : domain;
+}
+
+Opset ReadOpset(std::string_view proto) {
+  Opset opset{CanonicalDomain(wire::Find(proto, wire::opset::kDomain))};
+  wire::Reader reader = wire::Open(proto);
+  while (reader.next(wire::Number(wire::opset::kVersion), protozero::pbf_wire_type::varint)) {
+    opset.version = static_cast<int32_t>(std::clamp<int64_t>(reader.get_int64(), 0, INT32_MAX));
+  }
+  return opset;
+}
+
+// The lists that a graph or a function is made of, not yet read.
+struct BodyFields {
+  struct Named {
+    std::string_view name;
+    std::string_view type;
+  };
+
+  static Named ValueInfo(std::string_view proto) {
+    return {wire::Find(proto, wire::value_info::kName), wire::Find(proto, wire::value_info::kType)};
+  }
+
+  static BodyFields OfGraph(std::string_view proto) {
+    namespace tag = wire::graph;
+    BodyFields fields;
+    for (wire::Reader reader = wire::Open(proto); reader.next();) {
+      switch (reader.tag_and_type()) {
+        case tag::kNode:
+          fields.nodes.push_back(wire::View(reader));
+          break;
+        case tag::kInitializer:
+          fields.dense.push_back(wire::View(reader));
+          break;
+        case tag::kSparseInitializer:
+          fields.sparse.push_back(wire::View(reader));
+          break;
+        case tag::kInput:
+          fields.inputs.push_back(ValueInfo(wire::View(reader)));
+          break;
+        case tag::kOutput:
+          fields.outputs.push_back(ValueInfo(wire::View(reader)));
+          break;
+        case tag::kValueInfo:
+          fields.declarations.push_back(ValueInfo(wire::View(reader)));
+          break;
+        default:
+          reader.skip();
+      }
+    }
+    return fields;
+  }
+
+  static BodyFields OfFunction(std::string_view proto) {
+    namespace tag = wire::function;
+    BodyFields fields;
+    wire::ForEach(proto, tag::kNode, [&](std::string_view node) { fields.nodes.push_back(node); });
+    wire::ForEach(proto, tag::kInput,
+                  [&](std::string_view name) { fields.inputs.push_back({name}); });
+    wire::ForEach(proto, tag::kOutput,
+                  [&](std::string_view name) { fields.outputs.push_back({name}); });
+    wire::ForEach(proto, tag::kValueInfo,
+                  [&](std::string_view info) { fields.declarations.push_back(ValueInfo(info)); });
+    return fields;
+  }
+
+  Messages nodes, dense, sparse;
+  std::vector<Named> inputs, outputs, declarations;
+};
+
+// The names of one body, and the uses in its nodes, which wait until all names are known.
+struct NameScope {
+  struct Definition {
+    ValueId id = kAbsent;
+    int32_t producer = -1;  // The position of its node in the file.
+  };
+  struct Subgraph {
+    uint32_t node = 0;
+    std::string_view attribute;
+    std::string_view proto;
+  };
+
+  NameScope* outer = nullptr;
+  int depth = 0;
+  absl::flat_hash_map<std::string_view, Definition> names;
+  Messages operands;                // Of all nodes, one after the other.
+  std::vector<Subgraph> subgraphs;  // The same.
+  uint32_t user = 0;                // The node whose uses are being looked up.
+  std::vector<internal::Dependency> dependencies;
+  bool sorted = true;
+};
+
+// Finds the innermost definition, and notes that the node around the use depends on it.
+ValueId LookUp(NameScope& innermost, std::string_view name) {
+  for (NameScope* scope = &innermost; scope != nullptr; scope = scope->outer) {
+    const auto found = scope->names.find(name);
+    if (found == scope->names.end()) continue;
+    if (found->second.producer >= 0) {
+      const auto producer = static_cast<uint32_t>(found->second.producer);
+      scope->dependencies.push_back({scope->user, producer});
+      scope->sorted = scope->sorted && producer < scope->user;
+    }
+    return found->second.id;
+  }
+  return kAbsent;
+}
+
+class ModelReader {
+ public:
+  explicit ModelReader(const std::shared_ptr<ModelFile>& file) : file_(*file), attributes_(*file) {
+    graph_.arena = file;
+  }
+
+  absl::StatusOr<Graph> Read() && {
+    try {
+      DIMSAT_RETURN_IF_ERROR(ReadModel());
+    } catch (const protozero::exception&) {
+      if (graph_.version <= 0) return absl::InvalidArgumentError(kNotAModel);
+      return Malformed("the ONNX model is truncated or corrupt");
+    }
+    DIMSAT_RETURN_IF_ERROR(internal::CheckCalls(graph_));
+    return std::move(graph_);
+  }
+
+ private:
+  static constexpr char kNotAModel[] = "this is not an ONNX model";
+
+  absl::Status ReadModel() {
+    namespace tag = wire::model;
+    Messages graphs;
+    Messages functions;
+    for (wire::Reader reader = wire::Open(file_.contents.bytes); reader.next();) {
+      switch (reader.tag_and_type()) {
+        case tag::kIrVersion:
+          graph_.version = reader.get_int64();
+          break;
+        case tag::kGraph:
+          graphs.push_back(wire::View(reader));
+          break;
+        case tag::kOpset:
+          graph_.opsets.push_back(ReadOpset(wire::View(reader)));
+          break;
+        case tag::kFunction:
+          functions.push_back(wire::View(reader));
+          break;
+        default:
+          reader.skip();
+      }
+    }
+    if (graphs.empty() && graph_.version <= 0) return absl::InvalidArgumentError(kNotAModel);
+    if (graphs.empty())
+      return Malformed("this is not an ONNX model, or is truncated: it has no graph");
+    if (graphs.size() > 1) return Malformed("the ONNX model is corrupt: it has several graphs");
+    if (graph_.opsets.empty()) {
+      // Opsets came with version 3 of the format.
+      if (graph_.version != 1 && graph_.version != 2) {
+        return Malformed("the ONNX model is truncated or corrupt: it imports no opset");
+      }
+      graph_.opsets.push_back({.version = 1});
+    }
+    for (const Opset& opset : graph_.opsets) opsets_[opset.domain] = opset.version;
+    for (int32_t i = 0; const std::string_view function : functions) {
+      functions_[KeyOf(function)] = i++;
+    }
+    DIMSAT_ASSIGN_OR_RETURN(graph_.main,
+                            ReadBody(graphs[0], BodyFields::OfGraph(graphs[0]), nullptr));
+    for (const std::string_view function : functions) {
+      DIMSAT_RETURN_IF_ERROR(ReadFunction(function));
+    }
+    return absl::OkStatus();
+  }
+
+  static FunctionKey KeyOf(std::string_view function) {
+    return {CanonicalDomain(wire::Find(function, wire::function::kDomain)),
+            wire::Find(function, wire::function::kName),
+            wire::Find(function, wire::function::kOverload)};
+  }
+
+  absl::Status ReadFunction(std::string_view proto) {
+    function_opsets_.clear();
+    wire::ForEach(proto, wire::function::kOpset, [this](std::string_view import) {
+      const Opset opset = ReadOpset(import);
+      function_opsets_[opset.domain] = opset.version;
+    });
+    Messages defaults;
+    wire::ForEach(proto, wire::function::kDefault,
+                  [&](std::string_view attribute) { defaults.push_back(attribute); });
+    const std::span<Attribute> attributes = file_.Array<Attribute>(defaults.size());
+    for (size_t i = 0; i < defaults.size(); ++i) {
+      DIMSAT_RETURN_IF_ERROR(attributes_.Read(defaults[i], attributes[i]));
+    }
+    const FunctionKey key = KeyOf(proto);
+    DIMSAT_ASSIGN_OR_RETURN(const Region body,
+                            ReadBody(proto, BodyFields::OfFunction(proto), nullptr));
+    graph_.functions.push_back({key[0], key[1], attributes, body});
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<Region> ReadBody(std::string_view proto, const BodyFields& fields,
+                                  NameScope* outer) {
+    NameScope scope{.outer = outer, .depth = outer == nullptr ? 0 : outer->depth + 1};
+    node_count_ += fields.nodes.size();
+    DIMSAT_RETURN_IF_ERROR(internal::CheckNesting(scope.depth, "regions"));
+    DIMSAT_RETURN_IF_ERROR(internal::CheckCount(node_count_, "nodes"));
+    // Most nodes have one result and two operands.
+    const size_t expected = fields.nodes.size() + fields.inputs.size() + fields.dense.size();
+    scope.names.reserve(expected);
+    scope.operands.reserve(2 * fields.nodes.size());
+    scope.dependencies.reserve(2 * fields.nodes.size());
+    if (graph_.values.empty()) graph_.values.reserve(expected + expected / 2);
+
+    ModelFile::Body body;
+    DIMSAT_RETURN_IF_ERROR(ReadSources(fields, scope, body.region));
+    const std::span<Node> nodes = file_.Array<Node>(fields.nodes.size());
+    std::vector<std::span<ValueId>> inputs(nodes.size());
+    for (uint32_t i = 0; i < nodes.size(); ++i) {
+      DIMSAT_RETURN_IF_ERROR(ReadNode(fields.nodes[i], i, scope, nodes[i], inputs[i]));
+    }
+    DIMSAT_RETURN_IF_ERROR(internal::CheckCount(graph_.values.size(), "values"));
+    DIMSAT_RETURN_IF_ERROR(ResolveUses(scope, nodes, inputs));
+    if (!scope.sorted) DIMSAT_RETURN_IF_ERROR(Sort(scope, nodes, body.order));
+    body.region.nodes = nodes;
+    DIMSAT_RETURN_IF_ERROR(ReadResults(fields, scope, body.region));
+    return file_.bodies.insert_or_assign(proto.data(), std::move(body)).first->second.region;
+  }
+
+  // False if the name is taken.
+  bool Define(NameScope& scope, std::string_view name, int32_t producer, ValueId& id) {
+    const auto [entry, added] = scope.names.try_emplace(
+        name, NameScope::Definition{static_cast<ValueId>(graph_.values.size()), producer});
+    if (added) graph_.values.push_back({.name = name});
+    id = entry->second.id;
+    return added;
+  }
+
+  // Inputs and initializers.
+  absl::Status ReadSources(const BodyFields& fields, NameScope& scope, Region& region) {
+    std::vector<ValueId> arguments;
+    for (const BodyFields::Named& input : fields.inputs) {
+      if (!Define(scope, input.name, -1, arguments.emplace_back())) {
+        return Malformed("two inputs are called '%s'", input.name);
+      }
+      DIMSAT_RETURN_IF_ERROR(attributes_.ReadType(input.type, graph_.values.back().declared));
+    }
+    std::vector<ValueId> constants;
+    for (const Messages* list : {&fields.dense, &fields.sparse}) {
+      for (const std::string_view proto : *list) {
+        DIMSAT_ASSIGN_OR_RETURN(const Tensors::Named tensor, list == &fields.dense
+                                                                 ? file_.tensors.ReadDense(proto)
+                                                                 : file_.tensors.ReadSparse(proto));
+        ValueId id = kAbsent;
+        if (Define(scope, tensor.name, -1, id)) constants.push_back(id);
+        graph_.values[id].constant = tensor.constant;
+      }
+    }
+    // Before version 4 every initializer had to be listed as an input, and none could be replaced.
+    if (graph_.version > 0 && graph_.version < 4) {
+      const auto fixed = std::ranges::stable_partition(
+          arguments, [this](ValueId id) { return graph_.values[id].constant == nullptr; });
+      constants.insert(constants.end(), fixed.begin(), fixed.end());
+      arguments.erase(fixed.begin(), fixed.end());
+    }
+    region.arguments = file_.Copy(arguments);
+    region.constants = file_.Copy(constants);
+    return absl::OkStatus();
+  }
+
+  // Defines the node's results. Its operands and subgraphs are left in `scope` for ResolveUses.
+  absl::Status ReadNode(std::string_view proto, uint32_t position, NameScope& scope, Node& node,
+                        std::span<ValueId>& inputs) {
+    namespace tag = wire::node;
+    const size_t first_operand = scope.operands.size();
+    outputs_.clear();
+    node_attributes_.clear();
+    std::string_view overload;
+    for (wire::Reader reader = wire::Open(proto); reader.next();) {
+      switch (reader.tag_and_type()) {
+        case tag::kInput:
+          scope.operands.push_back(wire::View(reader));
+          break;
+        case tag::kOutput: {
+          const std::string_view name = wire::View(reader);
+          ValueId& id = outputs_.emplace_back(kAbsent);
+          if (!name.empty() && !Define(scope, name, static_cast<int32_t>(position), id)) {
+            return Malformed("value '%s' is defined twice", name);
+          }
+          break;
+        }
+        case tag::kName:
+          node.name = wire::View(reader);
+          break;
+        case tag::kOp:
+          node.op = wire::View(reader);
+          break;
+        case tag::kDomain:
+          node.domain = CanonicalDomain(wire::View(reader));
+          break;
+        case tag::kOverload:
+          overload = wire::View(reader);
+          break;
+        case tag::kAttribute: {
+          Attribute& attribute = node_attributes_.emplace_back();
+          DIMSAT_RETURN_IF_ERROR(attributes_.Read(wire::View(reader), attribute));
+          for (const std::string_view graph : attributes_.graphs()) {
+            scope.subgraphs.push_back({position, attribute.name, graph});
+          }
+          if (!attributes_.graphs().empty()) node_attributes_.pop_back();
+          break;
+        }
+        default:
+          reader.skip();
+      }
+    }
+    node.inputs = inputs = file_.Array<ValueId>(scope.operands.size() - first_operand);
+    node.outputs = file_.Copy(outputs_);
+    node.attributes = file_.Copy(node_attributes_);
+    for (const Opsets* opsets : {&opsets_, &function_opsets_}) {
+      if (const auto found = opsets->find(node.domain); found != opsets->end()) {
+        node.opset = found->second;
+      }
+    }
+    const auto called = functions_.find({node.domain, node.op, overload});
+    if (called != functions_.end()) node.function = called->second;
+    return absl::OkStatus();
+  }
+
+  absl::Status ResolveUses(NameScope& scope, std::span<Node> nodes,
+                           const std::vector<std::span<ValueId>>& inputs) {
+    auto operand = scope.operands.begin();
+    auto subgraph = scope.subgraphs.begin();
+    std::vector<Region> regions;
+    for (scope.user = 0; scope.user < nodes.size(); ++scope.user) {
+      Node& node = nodes[scope.user];
+      for (ValueId& input : inputs[scope.user]) {
+        const std::string_view name = *operand++;
+        input = name.empty() ? kAbsent : LookUp(scope, name);
+        if (input == kAbsent && !name.empty()) {
+          return Malformed("node '%s' (%s) uses '%s', which nothing defines", graph_.NameOf(node),
+                           node.op, name);
+        }
+      }
+      regions.clear();
+      for (; subgraph != scope.subgraphs.end() && subgraph->node == scope.user; ++subgraph) {
+        DIMSAT_ASSIGN_OR_RETURN(
+            Region region, ReadBody(subgraph->proto, BodyFields::OfGraph(subgraph->proto), &scope));
+        region.name = subgraph->attribute;
+        regions.push_back(region);
+      }
+      if (regions.size() == 2 && regions[1].name == "then_branch")
+        std::swap(regions[0], regions[1]);
+      node.regions = file_.Copy(regions);
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Sort(const NameScope& scope, std::span<Node> nodes, std::vector<uint32_t>& order) {
+    auto outcome = internal::OrderNodes(nodes.size(), scope.dependencies);
+    if (const auto* cycle = std::get_if<internal::Cycle>(&outcome)) {
+      const Node& node = nodes[cycle->member];
+      return Malformed("node '%s' (%s) depends on its own result", graph_.NameOf(node), node.op);
+    }
+    order = std::get<0>(std::move(outcome));
+    const std::vector<Node> unsorted(nodes.begin(), nodes.end());
+    for (size_t i = 0; i < nodes.size(); ++i) nodes[i] = unsorted[order[i]];
+    return absl::OkStatus();
+  }
+
+  // Outputs and declarations. The first to give a value's type counts, and inputs came first.
+  absl::Status ReadResults(const BodyFields& fields, NameScope& scope, Region& region) {
+    for (const auto* list : {&fields.outputs, &fields.declarations}) {
+      for (const BodyFields::Named& declaration : *list) {
+        const auto found = scope.names.find(declaration.name);
+        if (found == scope.names.end()) continue;
+        Type& declared = graph_.values[found->second.id].declared;
+        const bool is_input = found->second.producer < 0 && declared.kind != Type::Kind::kUnknown;
+        if (declared.ranked || is_input) continue;
+        DIMSAT_RETURN_IF_ERROR(attributes_.ReadType(declaration.type, declared));
+      }
+    }
+    const std::span<ValueId> results = file_.Array<ValueId>(fields.outputs.size());
+    for (size_t i = 0; i < results.size(); ++i) {
+      results[i] = LookUp(scope, fields.outputs[i].name);
+      if (results[i] == kAbsent) {
+        return Malformed("nothing defines the output '%s'", fields.outputs[i].name);
+      }
+    }
+    region.results = results;
+    return absl::OkStatus();
+  }
+
+  ModelFile& file_;
+  AttributeReader attributes_;
+  Graph graph_;
+  Opsets opsets_;
+  Opsets function_opsets_;  // Of the function being read. They override the model's.
+  std::map<FunctionKey, int32_t> functions_;
+  size_t node_count_ = 0;
+  // Reused from one node to the next.
+  std::vector<ValueId> outputs_;
+  std::vector<Attribute> node_attributes_;
+};
+
+}  // namespace
+
+absl::StatusOr<Graph> ReadModelProto(internal::SharedBytes model, const std::string& folder) {
+  // A folder that cannot be found becomes empty, and its data missing.
+  std::error_code ignored;
+  std::string real_folder = std::filesystem::canonical(folder, ignored);
+  return ModelReader(std::make_shared<ModelFile>(std::move(model), std::move(real_folder))).Read();
+}
+
+}  // namespace onnx
+
+absl::StatusOr<Graph> ParseOnnx(std::string bytes, const std::string& folder) {
+  const auto owner = std::make_shared<const std::string>(std::move(bytes));
+  return onnx::ReadModelProto({*owner, owner}, folder);
+}
+
+}  // namespace dimsat

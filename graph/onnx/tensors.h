@@ -1,0 +1,69 @@
+// TensorProto and SparseTensorProto as constants, decoded only on demand.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "arena.h"
+#include "constant_source.h"
+#include "files.h"
+
+namespace dimsat::onnx {
+
+// The real path of the data file that a model in `folder` calls `location`. PermissionDenied if
+// that is outside the folder, by its spelling or through a link.
+absl::StatusOr<std::string> LocateInside(const std::string& folder, std::string_view location);
+
+// The constants of one model. Its memory is the arena's, and it must last as long.
+class Tensors final : public internal::ConstantDecoder {
+ public:
+  struct Named {
+    std::string_view name;
+    const Constant* constant = nullptr;
+  };
+
+  // External data is in `folder`, or missing if that is empty.
+  Tensors(internal::Arena& arena, std::string folder) : arena_(arena), folder_(std::move(folder)) {}
+
+  absl::StatusOr<Named> ReadDense(std::string_view proto);
+  absl::StatusOr<Named> ReadSparse(std::string_view proto);
+
+  const std::string& folder() const { return folder_; }
+  // The data files named by all that was read, as the model spells them.
+  const std::set<std::string_view>& locations() const { return locations_; }
+
+  absl::StatusOr<std::string_view> Bytes(const Constant& constant) const override;
+  absl::StatusOr<std::vector<std::string_view>> Strings(const Constant& constant) const override;
+
+ private:
+  enum class Storage : uint8_t { kFields, kExternal, kSparse };
+
+  // `data` is the whole message.
+  struct Source : internal::ConstantSource {
+    Storage storage = Storage::kFields;
+    const Constant* values = nullptr;
+    const Constant* indices = nullptr;
+  };
+
+  absl::StatusOr<Named> Finish(std::string_view name, DType dtype,
+                               const internal::ConstantSource* source);
+  absl::StatusOr<std::string_view> MapExternal(const Constant& constant) const;
+
+  internal::Arena& arena_;
+  std::string folder_;
+  std::set<std::string_view> locations_;
+  std::vector<int64_t> dims_;  // Of the tensor being read.
+
+  mutable std::recursive_mutex mutex_;  // Decoding a sparse tensor decodes its two parts.
+  mutable std::map<std::string_view, internal::SharedBytes> files_;
+  mutable std::map<const internal::ConstantSource*, std::string> decoded_;
+};
+
+}  // namespace dimsat::onnx

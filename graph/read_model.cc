@@ -1,0 +1,50 @@
+// Tells the formats apart.
+#include <filesystem>
+
+#include "absl/strings/str_format.h"
+#include "dimsat/model_io.h"
+#include "dimsat/status_macros.h"
+#include "files.h"
+#include "onnx/model_file.h"
+
+namespace dimsat {
+namespace {
+
+// No ModelProto starts with a brace, a blank or a byte-order mark.
+bool IsJsonObject(std::string_view bytes) {
+  const size_t first = bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
+  return first != std::string_view::npos && bytes[first] == '{';
+}
+
+// What to say of a file that is easily mistaken for a model; else empty.
+std::string_view Mistake(const std::filesystem::path& path, std::string_view bytes) {
+  if (bytes.empty()) return "the file is empty";
+  if (bytes.starts_with("version https://git-lfs")) {
+    return "this is a Git LFS pointer, not a model; fetch the model with `git lfs pull`";
+  }
+  if (path.extension() == ".pdmodel" || path.filename() == "__model__") {
+    return "this is a legacy Paddle model. To convert it with Paddle 3, load it with "
+           "paddle.static.load_inference_model and save it with "
+           "paddle.static.save_inference_model, which writes a .json file";
+  }
+  if (path.extension() == ".pdiparams") {
+    return "this holds a Paddle model's weights; the program is the .json file beside it";
+  }
+  return {};
+}
+
+}  // namespace
+
+absl::StatusOr<Graph> ReadModel(const std::string& path) {
+  DIMSAT_ASSIGN_OR_RETURN(const internal::SharedBytes file, internal::MapFile(path));
+  const std::filesystem::path folder = ("." / std::filesystem::path(path)).parent_path();
+  absl::StatusOr<Graph> graph =
+      IsJsonObject(file.bytes) ? ParsePaddle(file.bytes) : onnx::ReadModelProto(file, folder);
+  if (graph.ok()) return graph;
+  const std::string_view mistake = Mistake(path, file.bytes);
+  return absl::Status(graph.status().code(),
+                      mistake.empty() ? absl::StrFormat("%s: %s", path, graph.status().message())
+                                      : absl::StrFormat("%s: %s", path, mistake));
+}
+
+}  // namespace dimsat
