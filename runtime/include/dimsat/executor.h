@@ -14,6 +14,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -36,12 +37,17 @@ struct Data {
   // The elements, converted.
   std::vector<double> Floats() const;
   std::vector<int64_t> Ints() const;
+  // Without the elements: `float32[2, 3]`, `list(int64[], int64[4])` or `absent`.
+  std::string ToString() const;
 
   Kind kind = Kind::kAbsent;
   DType dtype = DType::kUnknown;
   std::vector<int64_t> dims;
   std::vector<std::byte> bytes;  // Row-major.
   std::vector<Data> members;     // Of a list.
+  // Paddle's LoD, which `gru` reads: where each sequence starts along the first axis, and where the
+  // last ends. Empty for one sequence. Results with the same first extent inherit it.
+  std::vector<int64_t> offsets;
 };
 
 // Follows a run, inside branches, loop bodies and functions too.

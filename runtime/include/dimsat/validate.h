@@ -22,7 +22,7 @@
 
 namespace dimsat {
 
-class Inference;
+struct Inference;
 
 struct ValidationProgress {
   int run = 0;  // From 1.

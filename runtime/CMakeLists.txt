@@ -1,0 +1,18 @@
+include(GNUInstallDirs)
+
+# The executor is a witness to the shape rules, so it may link neither them nor the solver.
+dimsat_library(executor
+  SOURCES backend/*.cc executor/*.cc onnx/*.cc paddle/*.cc tensor/*.cc
+  PUBLIC dimsat::graph
+  PRIVATE absl::str_format absl::strings ${CMAKE_DL_LIBS})
+set_source_files_properties(backend/device.cc PROPERTIES COMPILE_DEFINITIONS
+  "DIMSAT_VERSION=\"${PROJECT_VERSION}\";DIMSAT_LIBDIR=\"${CMAKE_INSTALL_LIBDIR}\"")
+
+option(DIMSAT_CUDA "Build the CUDA plug-in, if nvcc is found" ${PROJECT_IS_TOP_LEVEL})
+if(DIMSAT_CUDA)
+  include(CheckLanguage)
+  check_language(CUDA)
+  if(CMAKE_CUDA_COMPILER)
+    add_subdirectory(cuda)
+  endif()
+endif()

@@ -1,0 +1,19 @@
+# The plug-in. Nothing links it or depends on it: the executor loads it when asked for CUDA.
+# Machine code for Ampere, and PTX that the driver compiles for later cards.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  set(CMAKE_CUDA_ARCHITECTURES 80)
+endif()
+enable_language(CUDA)
+find_package(CUDAToolkit REQUIRED)
+
+add_library(dimsat_cuda MODULE cuda_backend.cu)
+set_target_properties(dimsat_cuda PROPERTIES
+  CUDA_VISIBILITY_PRESET hidden
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}
+  INSTALL_RPATH_USE_LINK_PATH ON)
+target_include_directories(dimsat_cuda PRIVATE .. ../include ${PROJECT_SOURCE_DIR}/graph/include)
+target_compile_definitions(dimsat_cuda PRIVATE DIMSAT_VERSION="${PROJECT_VERSION}")
+# Without fused multiply-adds, the device rounds as the host does.
+target_compile_options(dimsat_cuda PRIVATE
+  -std=c++20 --expt-relaxed-constexpr --fmad=false --Werror=cross-execution-space-call)
+target_link_libraries(dimsat_cuda PRIVATE dimsat::base CUDA::cublas)

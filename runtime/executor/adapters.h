@@ -1,0 +1,38 @@
+// Finds the adapter for an op.
+#pragma once
+
+#include <string_view>
+
+#include "dimsat/graph.h"
+#include "executor/call.h"
+
+namespace dimsat::runtime {
+
+namespace onnx {
+Adapters ArrayAdapters();
+Adapters MathAdapters();
+Adapters NetworkAdapters();
+Adapters RecurrentAdapters();
+Adapters SequenceAdapters();
+Adapters VisionAdapters();
+}  // namespace onnx
+
+namespace paddle {
+Adapters ArrayAdapters();
+Adapters BuiltinAdapters();
+Adapters MathAdapters();
+Adapters NetworkAdapters();
+Adapters ProgramAdapters();
+Adapters RecurrentAdapters();
+Adapters VisionAdapters();
+}  // namespace paddle
+
+// Null if there is none. A Paddle op that works in place, such as `relu_`, gets its twin's.
+const Adapter* FindAdapter(Dialect dialect, std::string_view domain, std::string_view op);
+
+// The ops that run regions, which the interpreter does itself.
+enum class Control : uint8_t { kNone, kIf, kLoop, kScan, kWhile };
+
+Control ControlOf(Dialect dialect, std::string_view domain, std::string_view op);
+
+}  // namespace dimsat::runtime
