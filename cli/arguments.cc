@@ -17,7 +17,6 @@ namespace {
 constexpr char kShield = '\0';
 
 void ShieldNegations(std::vector<std::string>& words) {
-  if (words.empty() || (words[0] != "prove" && words[0] != "simplify")) return;
   for (std::string& word : words) {
     if (word.size() > 1 && word[0] == '-' && word[1] != '-' && word != "-h") {
       word.insert(0, 1, kShield);
@@ -63,11 +62,12 @@ CLI::Option* AddJsonFlag(CLI::App& app, bool& json) {
   return app.add_flag("--json", json, "Print the result as JSON");
 }
 
+// Only the command that was named gets its options: declaring them all takes a millisecond.
 template <typename Arguments>
-CLI::App& AddCommand(CLI::App& app, const Help& help, Arguments& arguments, Command& chosen) {
-  return *app.add_subcommand(help.name, help.summary)->footer(help.footer)->callback([&] {
-    chosen = arguments;
-  });
+void AddCommand(CLI::App& app, const Help& help, void (*add_options)(CLI::App&, Arguments&),
+                const std::string& named, Command& chosen) {
+  CLI::App* command = app.add_subcommand(help.name, help.summary)->footer(help.footer);
+  if (named == help.name) add_options(*command, chosen.emplace<Arguments>());
 }
 
 void AddSolverOptions(CLI::App& app, SolverArguments& arguments) {
@@ -170,9 +170,9 @@ std::string UsageError(const CLI::App& app, const CLI::ParseError& error) {
   std::string cause = error.what();
   if (!extras.empty()) {
     const std::string word = Unshield(extras[0]);
-    cause = word.starts_with("--") ? "unknown option '" + word + "'"
-            : commands.empty()     ? "unknown command '" + word + "'"
-                                   : "unexpected '" + word + "': put quotes around an expression";
+    cause = word.starts_with("-") ? "unknown option '" + word + "'"
+            : commands.empty()    ? "unknown command '" + word + "'"
+                                  : "unexpected '" + word + "': put quotes around an expression";
   }
   const std::string command = commands.empty() ? "" : commands[0]->get_name() + " ";
   return cause + " (see 'dimsat " + command + "--help')";
@@ -186,19 +186,15 @@ Command ParseCommandLine(std::vector<std::string> words) {
   app.formatter(std::make_shared<PlainFormatter>());
   app.set_version_flag("--version", "dimsat " DIMSAT_VERSION);
 
-  Command chosen;
-  InferArguments infer;
-  ValidateArguments validate;
-  CoverageArguments coverage;
-  ProveArguments prove;
-  SimplifyArguments simplify;
-  AddInferOptions(AddCommand(app, kInferHelp, infer, chosen), infer);
-  AddProveOptions(AddCommand(app, kProveHelp, prove, chosen), prove);
-  AddSimplifyOptions(AddCommand(app, kSimplifyHelp, simplify, chosen), simplify);
-  AddValidateOptions(AddCommand(app, kValidateHelp, validate, chosen), validate);
-  AddCoverageOptions(AddCommand(app, kCoverageHelp, coverage, chosen), coverage);
+  Command chosen = ExitCode::kBadInput;
+  const std::string named = words.empty() ? "" : words[0];
+  AddCommand(app, kInferHelp, AddInferOptions, named, chosen);
+  AddCommand(app, kProveHelp, AddProveOptions, named, chosen);
+  AddCommand(app, kSimplifyHelp, AddSimplifyOptions, named, chosen);
+  AddCommand(app, kValidateHelp, AddValidateOptions, named, chosen);
+  AddCommand(app, kCoverageHelp, AddCoverageOptions, named, chosen);
 
-  ShieldNegations(words);
+  if (named == kProveHelp.name || named == kSimplifyHelp.name) ShieldNegations(words);
   std::reverse(words.begin(), words.end());  // CLI11 reads from the back.
   try {
     app.parse(words);

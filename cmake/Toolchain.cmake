@@ -16,5 +16,15 @@ if(DIMSAT_CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${DIMSAT_CCACHE})
 endif()
 
-add_compile_options(
-  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-Werror>")
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")
+option(DIMSAT_WERROR "Treat warnings as errors" ON)
+if(DIMSAT_WERROR)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror>)
+endif()
+
+set(DIMSAT_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
+if(DIMSAT_SANITIZE)
+  add_compile_options(-fsanitize=${DIMSAT_SANITIZE} -fno-sanitize-recover=all -g1)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${DIMSAT_SANITIZE})
+endif()

@@ -38,12 +38,12 @@ build() {
   cmake --build "$root/$1" --parallel "$(nproc)" ${2:+--target "${@:2}"}
 }
 
-# configure_sanitized: build-asan/ has every program, under AddressSanitizer and UBSan.
+# configure_sanitized FOLDER SANITIZERS [CMAKE_ARGUMENT]...
 configure_sanitized() {
   install_build_packages
-  install_packages clang-19 libclang-rt-19-dev
-  configure build-asan -DCMAKE_CXX_COMPILER=clang++-19 -DDIMSAT_CUDA=OFF \
-    -DDIMSAT_SANITIZE=address,undefined -DDIMSAT_BUILD_FUZZERS=ON "$@"
+  install_packages clang-19 libclang-rt-19-dev llvm-19
+  configure "$1" -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_BUILD_TYPE=None -DDIMSAT_CUDA=OFF \
+    -DDIMSAT_SANITIZE="$2" "${@:3}"
 }
 
 # build_default TARGET...: brings build/ up to date, one caller at a time.

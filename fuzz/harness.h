@@ -1,0 +1,43 @@
+// What the fuzzers share.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "dimsat/binder.h"
+#include "dimsat/infer.h"
+#include "dimsat/report/inference.h"
+
+namespace dimsat::fuzz {
+
+inline std::string_view TextOf(const uint8_t* data, size_t size) {
+  return {reinterpret_cast<const char*>(data), size};
+}
+
+inline void Expect(bool holds, const std::string& what) {
+  if (holds) return;
+  std::fprintf(stderr, "expected that %s\n", what.c_str());
+  std::abort();
+}
+
+// Does all that the command does with a model that it has read.
+inline absl::StatusOr<Inference> InferAndReport(const Graph& graph,
+                                                const InferOptions& options = {}) {
+  absl::StatusOr<Inference> inference = Infer(graph, options);
+  if (!inference.ok()) return inference;
+  report::InferenceJson(graph, *inference);
+  report::InferenceText(graph, *inference, /*all=*/true);
+  if (absl::StatusOr<Binder> binder = Binder::Compile(*inference); binder.ok()) {
+    const std::vector<int64_t> sizes(binder->symbols().size(), 12);
+    Expect(binder->Bind(sizes) != binder->Explain(sizes).has_value(),
+           "Explain rejects just the sizes that Bind does");
+  }
+  return inference;
+}
+
+}  // namespace dimsat::fuzz

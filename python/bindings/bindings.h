@@ -1,0 +1,41 @@
+// The parts of the module dimsat._core. Its documentation is in the stub, python/dimsat/_core.pyi.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include "absl/status/statusor.h"
+#include "dimsat/dim.h"
+#include "nanobind/nanobind.h"
+
+namespace dimsat::python {
+
+namespace nb = nanobind;
+
+// Becomes dimsat.Error.
+struct Error : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Throws unless `status` is ok.
+void Check(const absl::Status& status);
+
+template <typename T>
+T Unwrap(absl::StatusOr<T> result) {
+  Check(result.status());
+  return *std::move(result);
+}
+
+// Python raises at once, where C++ lets a Dim or a Predicate that is not ok() spread.
+template <typename Expression>
+Expression Checked(Expression expression) {
+  if (!expression.ok()) throw Error(std::string(expression.problem()));
+  return expression;
+}
+
+void BindExpressions(nb::module_& module);
+void BindSolver(nb::module_& module);
+void BindInference(nb::module_& module);
+
+}  // namespace dimsat::python

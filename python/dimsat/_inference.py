@@ -1,0 +1,167 @@
+"""Shape inference for ONNX models and Paddle programs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from dimsat import _core
+from dimsat._core import Dim, Error, Predicate, Solver
+
+if TYPE_CHECKING:
+    import onnx
+
+
+class Value(NamedTuple):
+    """What is known of one value of a model."""
+
+    dtype: str | None
+    shape: tuple[int | Dim, ...] | None
+    """None for an unknown rank, and for what is not a tensor."""
+    elements: tuple[int | Dim | None, ...]
+    """Those of a small tensor, such as the result of Shape; else empty."""
+    length: int | Dim | None
+    """That of a sequence or an optional."""
+
+
+class Symbol(NamedTuple):
+    """An input dimension with its label, or a size that a node brings in with its bounds."""
+
+    name: str
+    dim: Dim
+    origin: Literal["input", "data", "unknown"]
+    label: str
+    node: str
+    min: int | Dim | None
+    max: int | Dim | None
+
+
+class Requirement(NamedTuple):
+    """A condition on the input sizes, without which `node` fails."""
+
+    claim: Predicate
+    node: str
+    op: str
+    what: str
+
+
+class ShapeConflict(Error):
+    """The model cannot run at any size. `inference` has the shapes up to the failing node."""
+
+    inference: Inference
+
+
+class SizesRejected(Error):
+    """The model fails at `node` for the given sizes; `nearest` has changes that work."""
+
+    node: str
+    nearest: list[dict[str, int]]
+
+
+class Inference:
+    """The shapes of a model, as formulas of its input sizes. `infer` makes one.
+
+    Each statement holds in every run of the model that succeeds and meets `assumes`.
+    """
+
+    def __init__(self, model: _core.Model) -> None:
+        self._model = model
+        self.solver: Solver = model.solver
+        self.inputs = model.inputs()
+        self.outputs = model.outputs()
+        self.symbols = {fields[0]: Symbol(*fields) for fields in model.symbols()}
+        self.assumes = model.assumes()
+        self.requires = [Requirement(*fields) for fields in model.requirements()]
+        self.unsupported = model.unsupported()
+        self.warnings = model.warnings()
+
+    @cached_property
+    def values(self) -> dict[str, Value]:
+        """By ONNX name, or by `%ID` in a Paddle program, in the order of execution."""
+        return {name: Value(*fields) for name, fields in self._model.values().items()}
+
+    @cached_property
+    def shapes(self) -> dict[str, tuple[int | Dim, ...]]:
+        """The shape of each tensor whose rank is known."""
+        return {name: v.shape for name, v in self.values.items() if v.shape is not None}
+
+    def bind(
+        self, sizes: Mapping[str, int] | None = None, /, **more_sizes: int
+    ) -> dict[str, tuple[int | None, ...]]:
+        """`shapes` at one size for each input dimension, given by symbol or by label.
+
+        An extent that those sizes do not determine is None. Raises SizesRejected.
+        """
+        result = self._model.bind({**(sizes or {}), **more_sizes})
+        if isinstance(result, dict):
+            return result
+        error = SizesRejected(result[0].rstrip())
+        _, error.node, error.nearest = result
+        raise error
+
+    def to_json(self) -> str:
+        """What `dimsat infer --json` prints."""
+        return self._model.json()
+
+    def to_text(self, *, all_values: bool = False) -> str:
+        """What `dimsat infer` prints."""
+        return self._model.text(all_values)
+
+    def to_onnx(self) -> onnx.ModelProto:
+        """The ONNX model with its shapes filled in."""
+        import onnx  # Optional, and slow to import.
+
+        return onnx.load_model_from_string(self._model.serialize())
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes `to_onnx()` to a file, in one step or not at all. It needs no onnx package."""
+        self._model.write(os.fsencode(path))
+
+    def __str__(self) -> str:
+        return self.to_text()
+
+
+def infer(
+    model: str | os.PathLike[str] | bytes | onnx.ModelProto,
+    *,
+    assume: str | Iterable[str] = (),
+    allow_empty: str | Iterable[str] = (),
+    inputs: Mapping[str, Sequence[int | str]] | None = None,
+    ops: str = "",
+    data_folder: str | os.PathLike[str] = "",
+) -> Inference:
+    """Gives every value of a model a shape in terms of the sizes of its inputs.
+
+    Args:
+        model: the path of an ONNX model or a Paddle program, or an ONNX model or its bytes.
+        assume: facts about the input symbols, such as "height % 32 == 0".
+        allow_empty: input dimensions that may be 0. The others are at least 1.
+        inputs: shapes that replace the declared ones, such as {"x": ["n", 3, "h", "2 * h"]}.
+        ops: signatures of custom ops, one `name: signature` on each line.
+        data_folder: where the external data is, for a model that is not given by its path.
+
+    Raises:
+        ShapeConflict: if no input size can work.
+        Error: for a malformed model or argument. An op with no rule is only a warning.
+    """
+    if isinstance(model, str | os.PathLike):
+        graph = _core.Graph.read(os.fsencode(model))
+    elif isinstance(model, bytes) or type(model).__name__ == "ModelProto":
+        serialized = model if isinstance(model, bytes) else model.SerializeToString()
+        graph = _core.Graph.parse_onnx(serialized, os.fsencode(data_folder))
+    else:
+        raise TypeError(f"expected a path, bytes or an onnx.ModelProto, not {type(model).__name__}")
+    overrides = [f"{name}=[{', '.join(map(str, dims))}]" for name, dims in (inputs or {}).items()]
+    inferred = _core.Model(graph, _listed(assume), _listed(allow_empty), overrides, ops)
+    inference = Inference(inferred)
+    if (message := inferred.conflict()) is not None:
+        conflict = ShapeConflict(message)
+        conflict.inference = inference
+        raise conflict
+    return inference
+
+
+def _listed(texts: str | Iterable[str]) -> list[str]:
+    return [texts] if isinstance(texts, str) else list(texts)

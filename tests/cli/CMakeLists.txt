@@ -1,0 +1,5 @@
+if(TARGET dimsat_cli)
+  dimsat_test(cli SOURCES *.cc LIBRARIES dimsat::graph absl::strings simdjson::simdjson)
+  target_compile_definitions(cli_test PRIVATE DIMSAT_COMMAND="$<TARGET_FILE:dimsat_cli>")
+  add_dependencies(cli_test dimsat_cli)
+endif()
