@@ -6,7 +6,6 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/dimsat)
 # Each layer is exported apart, so that a user of the solver needs nothing that the others do.
 foreach(layer ${DIMSAT_LAYERS})
   get_directory_property(targets DIRECTORY ${layer} BUILDSYSTEM_TARGETS)
-  list(REMOVE_ITEM targets dimsat_cuda)
   install(TARGETS ${targets} EXPORT dimsat-${layer} COMPONENT dimsat
     INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   install(EXPORT dimsat-${layer} NAMESPACE dimsat:: DESTINATION ${package_folder} COMPONENT dimsat)
@@ -24,8 +23,7 @@ if(TARGET dimsat_cli)
   install(TARGETS dimsat_cli COMPONENT dimsat)
 endif()
 if(TARGET dimsat_cuda)
-  # The executor looks in ../lib from the command, whatever the platform calls its library folder.
-  install(TARGETS dimsat_cuda DESTINATION lib COMPONENT cuda)
+  install(TARGETS dimsat_cuda DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT cuda)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)
