@@ -1,4 +1,4 @@
-add_library(dimsat_solver INTERFACE)
-add_library(dimsat::solver ALIAS dimsat_solver)
-target_include_directories(dimsat_solver INTERFACE include)
-target_link_libraries(dimsat_solver INTERFACE dimsat::base)
+dimsat_library(solver
+  SOURCES api/*.cc egraph/*.cc ladder/*.cc search/*.cc terms/*.cc text/*.cc
+  PUBLIC dimsat::base
+  PRIVATE dimsat::rules absl::flat_hash_map absl::flat_hash_set absl::str_format absl::strings z3::libz3)

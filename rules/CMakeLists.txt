@@ -1,0 +1,1 @@
+dimsat_library(rules SOURCES *.cc)

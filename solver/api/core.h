@@ -1,0 +1,80 @@
+// What lies behind the public handles.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "dimsat/solver.h"
+#include "ladder/prover.h"
+#include "text/syntax.h"
+
+namespace dimsat::internal {
+
+struct Core : Workspace {
+  Prover prover{*this};
+  std::vector<Era*> open_eras;  // The root, then each open scope.
+  std::map<std::string, int64_t, std::less<>> fresh_counts;
+  Statistics statistics;
+  // Kept between parses, to save their allocations.
+  std::vector<Instruction> code;
+  std::vector<Operand> stack;
+};
+
+// The terms made while one scope was innermost. Each handle holds the era in which it was made,
+// each era its parent, and the root the core. So a scope that ends as the only holder of its era
+// can drop those terms.
+struct Era : std::enable_shared_from_this<Era> {
+  std::shared_ptr<Era> parent;
+  std::unique_ptr<Core> owned;
+  Core* core = nullptr;
+  TermStore::Mark start = {};
+  bool open = true;
+};
+
+struct Access {
+  static Fault FaultOf(const Handle& handle) { return handle.fault_; }
+  static Core* CoreOf(const Handle& handle) { return handle.era_ ? handle.era_->core : nullptr; }
+  // Why `handle` cannot be used with `core`, if it cannot.
+  static Fault FaultIn(const Core& core, const Handle& handle) {
+    const bool is_foreign = handle.era_ != nullptr && handle.era_->core != &core;
+    return is_foreign ? Fault::kMixedSolvers : handle.fault_;
+  }
+
+  static Partial Read(Core& core, const Dim& dim) {
+    return dim.era_ ? Unpack(dim) : Partial{core.terms.Number(dim.bits_)};
+  }
+  static Partial Read(Core& /*core*/, const Predicate& predicate) {
+    return predicate.era_ ? Unpack(predicate) : Partial{predicate.bits_ != 0 ? kTrue : kFalse};
+  }
+  // `handle` is not a constant.
+  static Partial Unpack(const Handle& handle) {
+    const auto bits = static_cast<uint64_t>(handle.bits_);
+    return {static_cast<Id>(bits), static_cast<Id>(bits >> 32)};
+  }
+
+  template <typename T>
+  static T Wrap(Core& core, Partial partial) {
+    T result;
+    const Term& term = core.terms[partial.term];
+    if (term.is_constant() && partial.defined == kTrue && Fits64(term.constant)) {
+      result.bits_ = partial.term == kTrue ? 1 : static_cast<int64_t>(term.constant);
+    } else {
+      result.era_ = core.open_eras.back()->shared_from_this();
+      result.bits_ = static_cast<int64_t>(uint64_t{partial.defined} << 32 | partial.term);
+    }
+    return result;
+  }
+
+  template <typename T>
+  static T Failed(Fault fault) {
+    T result;
+    result.fault_ = fault;
+    return result;
+  }
+};
+
+}  // namespace dimsat::internal

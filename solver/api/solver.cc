@@ -1,0 +1,297 @@
+#include "dimsat/solver.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "api/core.h"
+#include "dimsat/rules.h"
+#include "dimsat/status_macros.h"
+#include "egraph/dot.h"
+#include "ladder/explain.h"
+#include "terms/tape.h"
+
+namespace dimsat {
+namespace internal {
+namespace {
+
+bool IsUsable(const Core& core, const Handle& handle) {
+  return Access::FaultIn(core, handle) == Fault::kNone;
+}
+
+// Parses `text`, and hands the values that it leaves to `use`.
+template <typename T, typename Use>
+absl::StatusOr<T> Read(Core& core, std::string_view text, Grammar grammar, const Use& use) {
+  DIMSAT_RETURN_IF_ERROR(ParseText(text, grammar, core.code));
+  const auto resolve = [&](std::string_view name) {
+    const std::optional<Id> found = core.terms.FindSymbol(name);
+    return found ? *found
+                 : core.terms.Declare(std::string(name), Domain::kNonNegative, Origin::kNamed);
+  };
+  try {
+    Lower(core.terms, core.code, resolve, core.stack);
+    return use(core.stack);
+  } catch (const LimitExceeded& limit) {
+    return absl::ResourceExhaustedError(std::string(Describe(limit.fault)));
+  }
+}
+
+template <typename T>
+T Finished(Core& core, const Operand& operand) {
+  return Access::Wrap<T>(core, operand.Finish(core.terms));
+}
+
+template <typename T>
+T Simplified(Core& core, const T& value) {
+  if (Access::CoreOf(value) == nullptr) return value;
+  if (!IsUsable(core, value)) return Access::Failed<T>(Fault::kMixedSolvers);
+  return Access::Wrap<T>(core, core.prover.Simplify(Access::Unpack(value)));
+}
+
+template <typename T>
+std::string Drawn(Core& core, const T& value) {
+  // A prover of its own leaves earlier queries out of the picture.
+  const ScratchTerms scratch(core.terms);
+  Prover prover(core);
+  std::vector<Id> roots;
+  for (const Partial& fact : core.prover.assumptions()) {
+    prover.Assume(fact);
+    if (fact.term != kUnusableFact.term) roots.push_back(fact.term);
+  }
+  if (IsUsable(core, value)) {
+    const Partial partial = Access::Read(core, value);
+    prover.Assume({partial.defined});
+    prover.Simplify({partial.term});
+    roots.insert(roots.begin(), partial.term);
+  }
+  return DrawGraph(prover.facts().graph(), roots);
+}
+
+// `handle` is not a constant.
+absl::StatusOr<int64_t> ValueAt(const Handle& handle, const Binding& binding) {
+  if (!handle.ok()) return absl::InvalidArgumentError(std::string(handle.problem()));
+  const TermStore& terms = Access::CoreOf(handle)->terms;
+  const Partial partial = Access::Unpack(handle);
+  Tape tape(terms, std::array{partial.term, partial.defined});
+  std::vector<Int> values;
+  for (const Id symbol : tape.symbols()) {
+    const std::string& name = terms.symbol(symbol).name;
+    const auto found = binding.find(name);
+    if (found == binding.end())
+      return absl::InvalidArgumentError(absl::StrFormat("'%s' has no value", name));
+    values.push_back(found->second);
+  }
+  tape.Run(values);
+  if (tape.result(1) == 0) return absl::InvalidArgumentError("division by zero");
+  if (tape.result(1) != 1 || !Fits64(tape.result(0)))
+    return absl::OutOfRangeError("the value does not fit 64 bits");
+  return static_cast<int64_t>(tape.result(0));
+}
+
+// The greatest value that `dim` is proved to reach or exceed, given one such value or none.
+std::optional<int64_t> GreatestLowerBound(Solver& solver, const Dim& dim,
+                                          std::optional<int64_t> known) {
+  constexpr int64_t kFar = int64_t{1} << 61;
+  if (!known && !solver.Proves(dim >= -kFar)) return std::nullopt;
+  int64_t low = known.value_or(-kFar);
+  if (low < -kFar || low > kFar) return low;
+  int64_t step = 1;
+  for (; step < kFar && solver.Proves(dim >= low + step); step *= 2) low += step;
+  for (; step > 0; step /= 2) {
+    if (solver.Proves(dim >= low + step)) low += step;
+  }
+  return low;
+}
+
+}  // namespace
+}  // namespace internal
+
+using internal::Access;
+using internal::Core;
+using internal::Era;
+using internal::Grammar;
+
+Solver::Scope::Scope(Solver& solver) : era_(std::make_shared<Era>()) {
+  Core& core = *solver.root_->core;
+  era_->parent = core.open_eras.back()->shared_from_this();
+  era_->core = &core;
+  era_->start = core.terms.mark();
+  core.open_eras.push_back(era_.get());
+  core.prover.Push();
+}
+
+Solver::Scope::~Scope() {
+  if (!era_->open) return;
+  Core& core = *era_->core;
+  while (era_->open) {
+    core.open_eras.back()->open = false;
+    core.open_eras.pop_back();
+    core.prover.Pop();
+  }
+  if (era_.use_count() == 1) core.terms.Rewind(era_->start);
+}
+
+Solver::Solver(const Budgets& budgets) : root_(std::make_shared<Era>()) {
+  root_->owned = std::make_unique<Core>();
+  root_->core = root_->owned.get();
+  root_->core->budgets = budgets;
+  root_->core->open_eras.push_back(root_.get());
+}
+
+const Budgets& Solver::budgets() const { return root_->core->budgets; }
+
+void Solver::set_budgets(const Budgets& budgets) {
+  root_->core->budgets = budgets;
+  root_->core->prover.ForgetAnswers();
+}
+
+Dim Solver::Symbol(std::string_view name, Domain domain) {
+  internal::TermStore& terms = root_->core->terms;
+  const std::optional<internal::Id> found = terms.FindSymbol(name);
+  if (found ? terms.symbol(*found).domain != domain : !IsSymbolName(name)) {
+    return Access::Failed<Dim>(internal::Fault::kBadSymbol);
+  }
+  return Access::Wrap<Dim>(
+      *root_->core,
+      {found ? *found : terms.Declare(std::string(name), domain, internal::Origin::kNamed)});
+}
+
+Dim Solver::FreshSymbol(std::string_view prefix, Domain domain) {
+  Core& core = *root_->core;
+  std::string name(prefix);
+  if (!IsSymbolName(name + "0")) return Access::Failed<Dim>(internal::Fault::kBadSymbol);
+  int64_t& count = core.fresh_counts[name];
+  do {
+    name = absl::StrCat(std::string(prefix), count++);
+  } while (core.terms.FindSymbol(name) || !IsSymbolName(name));
+  return Access::Wrap<Dim>(core, {core.terms.Declare(name, domain, internal::Origin::kFresh)});
+}
+
+std::optional<Dim> Solver::FindSymbol(std::string_view name) const {
+  const std::optional<internal::Id> found = root_->core->terms.FindSymbol(name);
+  if (!found) return std::nullopt;
+  return Access::Wrap<Dim>(*root_->core, {*found});
+}
+
+absl::StatusOr<Dim> Solver::ParseDim(std::string_view text) {
+  Core& core = *root_->core;
+  return internal::Read<Dim>(core, text, Grammar::kDim, [&](const auto& values) {
+    return internal::Finished<Dim>(core, values[0]);
+  });
+}
+
+absl::StatusOr<Predicate> Solver::ParsePredicate(std::string_view text) {
+  Core& core = *root_->core;
+  return internal::Read<Predicate>(core, text, Grammar::kPredicate, [&](const auto& values) {
+    return internal::Finished<Predicate>(core, values[0]);
+  });
+}
+
+absl::StatusOr<std::variant<Dim, Predicate>> Solver::Parse(std::string_view text) {
+  using Either = std::variant<Dim, Predicate>;
+  Core& core = *root_->core;
+  return internal::Read<Either>(core, text, Grammar::kEither, [&](const auto& values) -> Either {
+    if (values[0].truth == internal::kNoTerm) return internal::Finished<Dim>(core, values[0]);
+    return internal::Finished<Predicate>(core, values[0]);
+  });
+}
+
+absl::StatusOr<std::vector<Dim>> Solver::ParseShape(std::string_view text) {
+  Core& core = *root_->core;
+  return internal::Read<std::vector<Dim>>(core, text, Grammar::kShape, [&](const auto& values) {
+    std::vector<Dim> shape;
+    shape.reserve(values.size());
+    for (const internal::Operand& value : values)
+      shape.push_back(internal::Finished<Dim>(core, value));
+    return shape;
+  });
+}
+
+void Solver::Assume(const Predicate& fact) {
+  if (fact.IsTrue()) return;
+  Core& core = *root_->core;
+  core.prover.Assume(internal::IsUsable(core, fact) ? Access::Read(core, fact)
+                                                    : internal::kUnusableFact);
+}
+
+std::vector<Predicate> Solver::Conflict() {
+  std::vector<Predicate> conflict;
+  for (const internal::Partial& fact : ConflictingAssumptions(root_->core->prover)) {
+    conflict.push_back(Access::Wrap<Predicate>(*root_->core, fact));
+  }
+  return conflict;
+}
+
+Verdict Solver::Prove(const Predicate& claim) {
+  Core& core = *root_->core;
+  const internal::Fault fault = Access::FaultIn(core, claim);
+  Verdict verdict = fault == internal::Fault::kNone
+                        ? core.prover.Prove(Access::Read(core, claim))
+                        : Verdict{.reason = std::string(Describe(fault))};
+  ++(verdict.outcome == Outcome::kUnknown
+         ? core.statistics.undecided
+         : core.statistics.decided_by[static_cast<size_t>(verdict.by)]);
+  return verdict;
+}
+
+bool Solver::Proves(const Predicate& claim) {
+  Core& core = *root_->core;
+  return internal::IsUsable(core, claim) && core.prover.Proves(Access::Read(core, claim));
+}
+
+Explanation Solver::Explain(const Predicate& claim) {
+  Core& core = *root_->core;
+  if (!internal::IsUsable(core, claim)) return {Prove(claim)};
+  return ExplainVerdict(core.prover, Access::Read(core, claim));
+}
+
+Dim Solver::Simplify(const Dim& dim) { return internal::Simplified(*root_->core, dim); }
+Predicate Solver::Simplify(const Predicate& predicate) {
+  return internal::Simplified(*root_->core, predicate);
+}
+
+Range Solver::Bounds(const Dim& dim) {
+  if (const std::optional<int64_t> constant = dim.AsConstant()) return {constant, constant};
+  if (!internal::IsUsable(*root_->core, dim)) return {};
+  const internal::ValueSet values = root_->core->prover.Bounds(Access::Unpack(dim).term);
+  const auto end = [](internal::Int value) {
+    return internal::Fits64(value) ? std::optional(static_cast<int64_t>(value)) : std::nullopt;
+  };
+  return {end(values.low), end(values.high)};
+}
+
+Range Solver::TightBounds(const Dim& dim) {
+  if (dim.AsConstant() || Proves(false)) return Bounds(dim);
+  const std::optional<int64_t> low = internal::GreatestLowerBound(*this, dim, Bounds(dim).min);
+  const std::optional<int64_t> high = internal::GreatestLowerBound(*this, -dim, Bounds(-dim).min);
+  return {low, high && *high != INT64_MIN ? std::optional(-*high) : std::nullopt};
+}
+
+absl::StatusOr<int64_t> Solver::Evaluate(const Dim& dim, const Binding& binding) {
+  if (const std::optional<int64_t> constant = dim.AsConstant()) return *constant;
+  return internal::ValueAt(dim, binding);
+}
+
+absl::StatusOr<bool> Solver::Evaluate(const Predicate& predicate, const Binding& binding) {
+  if (predicate.IsTrue() || predicate.IsFalse()) return predicate.IsTrue();
+  DIMSAT_ASSIGN_OR_RETURN(const int64_t value, internal::ValueAt(predicate, binding));
+  return value != 0;
+}
+
+std::string Solver::ToDot(const Dim& dim) { return internal::Drawn(*root_->core, dim); }
+std::string Solver::ToDot(const Predicate& predicate) {
+  return internal::Drawn(*root_->core, predicate);
+}
+
+Statistics Solver::statistics() const {
+  const Core& core = *root_->core;
+  Statistics statistics = core.statistics;
+  const std::vector<RewriteRule> rules = AllRewriteRules();
+  for (size_t i = 0; i < rules.size(); ++i) {
+    statistics.rule_firings.emplace(rules[i].name, core.prover.rule_firings()[i]);
+  }
+  statistics.terms = static_cast<int64_t>(core.terms.size());
+  return statistics;
+}
+
+}  // namespace dimsat

@@ -1,0 +1,140 @@
+#include "egraph/analysis.h"
+
+#include <algorithm>
+
+#include "terms/normal_form.h"
+
+namespace dimsat::internal {
+namespace {
+
+ValueSet Truth(bool may_be_false, bool may_be_true) {
+  return {may_be_false ? 0 : 1, may_be_true ? 1 : 0};
+}
+
+ValueSet Multiple(const ValueSet& values, Int factor) {
+  return ProductOf(values, ValueSet::Exactly(factor));
+}
+
+bool HasCorrelatedQuotient(const TermStore& terms, const Term& sum) {
+  uint64_t seen = 0;
+  uint64_t shared = 0;
+  uint64_t in_quotients = 0;
+  for (const Id operand : sum.operands()) {
+    shared |= seen & terms[operand].symbol_filter;
+    seen |= terms[operand].symbol_filter;
+    if (ConstantDivisor(terms, operand)) in_quotients |= terms[operand].symbol_filter;
+  }
+  return (shared & in_quotients) != 0;
+}
+
+// Writes each x // d as (x - r) / d, so that x can cancel. This is what bounds x % d.
+ValueSet WithRemainders(const EGraph& graph, const Polynomial& sum) {
+  const TermStore& terms = graph.terms();
+  Int scale = 1;
+  for (const Summand& summand : sum.summands) {
+    const Int divisor = ConstantDivisor(terms, summand.monomial).value_or(1);
+    scale = Times(scale, divisor / Gcd(divisor, Times(scale, summand.coefficient)));
+  }
+  Polynomial linear = Polynomial::Number(Times(sum.constant, scale));
+  ValueSet remainders = ValueSet::Exactly(0);
+  for (const auto& [monomial, coefficient] : sum.summands) {
+    const std::optional<Int> divisor = ConstantDivisor(terms, monomial);
+    if (!divisor) {
+      linear.Add(Polynomial::Single(monomial, coefficient), scale);
+      continue;
+    }
+    const Id dividend = terms[monomial].operand(0);
+    const Int weight = Times(coefficient, scale) / *divisor;
+    const ValueSet known = graph.ValuesOf(dividend);
+    const auto modulus = static_cast<int64_t>(Gcd(known.modulus, *divisor));
+    const ValueSet remainder =
+        Intersect({0, *divisor - 1}, {.modulus = modulus, .remainder = known.remainder % modulus});
+    linear.Add(Expand(terms, dividend), weight);
+    remainders = SumOf(remainders, Multiple(remainder, -weight));
+  }
+  return Unscale(SumOf(ValuesOfSum(graph, linear), remainders), scale);
+}
+
+ValueSet AnalyzeSum(const EGraph& graph, const Term& term) {
+  TermStore& terms = graph.terms();
+  if (term.is_number()) return ValueSet::Exactly(term.constant);
+  const auto [base, scale, offset] = AffineOf(terms, term.id);
+  if (base != term.id)
+    return SumOf(Multiple(graph.ValuesOf(base), scale), ValueSet::Exactly(offset));
+  const Polynomial sum = Expand(terms, term.id);
+  const ValueSet values = ValuesOfSum(graph, sum);
+  if (!HasCorrelatedQuotient(terms, term)) return values;
+  try {
+    return Intersect(values, WithRemainders(graph, sum));
+  } catch (const LimitExceeded&) {
+    return values;
+  }
+}
+
+ValueSet AnalyzeProduct(const EGraph& graph, std::span<const Id> atoms) {
+  ValueSet product = ValueSet::Exactly(1);
+  for (size_t i = 0; i < atoms.size(); ++i) {
+    const bool squared = i + 1 < atoms.size() && atoms[i + 1] == atoms[i];
+    const ValueSet factor = graph.ValuesOf(atoms[i]);
+    product = ProductOf(squared ? SquareOf(factor) : factor, product);
+    if (squared) ++i;
+  }
+  return product;
+}
+
+}  // namespace
+
+ValueSet ValuesOfSum(const EGraph& graph, const Polynomial& sum) {
+  ValueSet values = ValueSet::Exactly(sum.constant);
+  for (const auto& [monomial, coefficient] : sum.summands) {
+    values = SumOf(values, Multiple(graph.ValuesOf(monomial), coefficient));
+  }
+  return values;
+}
+
+ValueSet Analyze(const EGraph& graph, Id term) {
+  const TermStore& terms = graph.terms();
+  const Term& node = terms[term];
+  const auto operand = [&](size_t index) { return graph.ValuesOf(node.operand(index)); };
+  const auto fold = [&](ValueSet (*combine)(const ValueSet&, const ValueSet&)) {
+    ValueSet values = operand(0);
+    for (size_t i = 1; i < node.operand_count; ++i) values = combine(values, operand(i));
+    return values;
+  };
+  switch (node.kind) {
+    case Kind::kSum:
+      return AnalyzeSum(graph, node);
+    case Kind::kProduct:
+      return AnalyzeProduct(graph, node.operands());
+    case Kind::kSymbol:
+      return terms.symbol(term).domain == Domain::kSigned ? ValueSet{} : ValueSet::AtLeast(0);
+    case Kind::kDiv:
+      return fold(QuotientOf);
+    case Kind::kMin:
+      return fold(MinOf);
+    case Kind::kMax:
+      return fold(MaxOf);
+    case Kind::kBroadcast:
+      return fold(BroadcastOf);
+    case Kind::kSelect:
+      return Union(operand(1), operand(2));
+    case Kind::kScale32:
+      return Scale32Of(operand(0), terms[node.operand(1)].constant,
+                       terms[node.operand(2)].constant);
+    case Kind::kNonNegative: {
+      const ValueSet values = operand(0);
+      return Truth(values.low < 0, values.high >= 0);
+    }
+    case Kind::kZero:
+      return Truth(true, operand(0).Contains(0));
+    case Kind::kNonZero:
+      return Truth(operand(0).Contains(0), true);
+    case Kind::kAnd:
+      return node.is_constant() ? ValueSet::Exactly(1) : fold(MinOf);
+    case Kind::kOr:
+      return node.is_constant() ? ValueSet::Exactly(0) : fold(MaxOf);
+  }
+  return {};
+}
+
+}  // namespace dimsat::internal

@@ -1,0 +1,26 @@
+// E-matching modulo the normal form. A match is only a proposal: what is merged is always an
+// instance of the rule's two sides, so a bad match cannot make a wrong equality.
+#pragma once
+
+#include <span>
+
+#include "absl/functional/function_ref.h"
+#include "egraph/egraph.h"
+#include "egraph/pattern.h"
+
+namespace dimsat::internal {
+
+// Where in the subject the left side was found.
+struct Site {
+  // For min, max, broadcast, and, or: the operands that the pattern left over.
+  Ids others;
+  // For a sum or product: the summand, and the atom in it, that the pattern's first atom matched.
+  Summand summand = {kNoTerm, 0};
+  Id atom = kNoTerm;
+};
+
+// Calls `found` for each way that `pattern` matches `subject`, until it returns true.
+bool ForEachMatch(const EGraph& graph, const Pattern& pattern, Id subject,
+                  absl::FunctionRef<bool(const Match&, const Site&)> found);
+
+}  // namespace dimsat::internal

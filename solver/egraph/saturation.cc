@@ -1,0 +1,110 @@
+#include "egraph/saturation.h"
+
+#include <algorithm>
+
+#include "terms/normal_form.h"
+
+namespace dimsat::internal {
+
+void Saturation::SaturateClass(Id term) {
+  constexpr int kMaxMembersVisited = 8;
+  while (!exhausted() && !graph_.contradictory()) {
+    const Id root = graph_.Find(term);
+    if (terms_[root].is_constant()) return;
+    Id member = root;
+    for (int seen = 1; IsDone(member) || (member != root && graph_.IsStale(member)); ++seen) {
+      member = graph_.NextMember(member);
+      if (member == root || seen == kMaxMembersVisited) return;
+    }
+    SaturateNode(member);
+  }
+}
+
+void Saturation::SaturateNode(Id term) {
+  const Term& node = terms_[term];
+  graph_.Stamp(term, options_.stamp);
+  try {
+    const NestedCall call(depth_);
+    for (const Id operand : node.operands()) SaturateClass(operand);
+    if (graph_.IsStale(term) || (node.kind == Kind::kDiv && Cancel(node))) return;
+    for (const CompiledRule& rule : RulesFor(node.kind)) {
+      const auto attempt = [&](const Match& match, const Site& site) {
+        return exhausted() || Try(rule, term, match, site);
+      };
+      if (ForEachMatch(graph_, rule.pattern, term, attempt)) return;
+    }
+  } catch (const LimitExceeded&) {
+    facts_.Settle();
+  }
+}
+
+// The normal form cancels factors only once the divisor is known not to be 0.
+bool Saturation::Cancel(const Term& quotient) {
+  const Polynomial divisor = Expand(terms_, quotient.operand(1));
+  if (divisor.is_number()) return false;
+  const Id cancelled =
+      Intern(terms_, MakeDivByNonZero(terms_, Expand(terms_, quotient.operand(0)), divisor));
+  if (cancelled == quotient.id) return false;
+  if (!graph_.IsKnownNonZero(quotient.operand(1)) && !proves_(MakeNonZero(terms_, divisor))) {
+    return false;
+  }
+  graph_.Merge(quotient.id, cancelled, kByCancelling);
+  facts_.Settle();
+  return true;
+}
+
+Partial Saturation::Instantiate(std::span<const Instruction> code, const Match& match) {
+  Lower(terms_, code, [&](std::string_view variable) { return match[variable[0]]; }, stack_);
+  return stack_[0].Finish(terms_);
+}
+
+// The multiple of `left` that lies inside the sum `subject`, if all its summands are there.
+std::optional<Polynomial> Saturation::Cofactor(const Polynomial& left, Id subject,
+                                               const Site& site) {
+  const Polynomial sum = Expand(terms_, subject);
+  for (const auto& [monomial, coefficient] : left.summands) {
+    const std::span<const Id> atoms = AtomsOf(terms_, monomial);
+    if (std::find(atoms.begin(), atoms.end(), site.atom) == atoms.end()) continue;
+    const std::optional<Id> rest = MonomialQuotient(terms_, site.summand.monomial, monomial);
+    if (!rest || !Divides(coefficient, site.summand.coefficient)) continue;
+    Polynomial cofactor = Polynomial::Single(*rest, site.summand.coefficient / coefficient);
+    const Polynomial found = Multiply(terms_, cofactor, left);
+    if ((sum - found).summands.size() + found.summands.size() == sum.summands.size())
+      return cofactor;
+  }
+  return std::nullopt;
+}
+
+// True if `subject` now has a smaller form, which makes further rules on it pointless.
+bool Saturation::Try(const CompiledRule& rule, Id subject, const Match& match, const Site& site) {
+  std::optional<Polynomial> cofactor;
+  if (site.atom != kNoTerm) {
+    cofactor = Cofactor(Expand(terms_, Instantiate(rule.left, match).term), subject, site);
+    if (!cofactor) return false;
+  }
+  --options_.matches;
+  const Partial guard = Instantiate(rule.guard, match);
+  if (!proves_(MakeAnd(terms_, guard.defined, guard.term))) return false;
+
+  Id before = Instantiate(rule.left, match).term;
+  Id after = Instantiate(rule.right, match).term;
+  if (cofactor) {
+    const Polynomial change = Expand(terms_, after) - Expand(terms_, before);
+    before = subject;
+    after = Intern(terms_, Expand(terms_, subject) + Multiply(terms_, *cofactor, change));
+    if (terms_[after].size >= terms_[before].size) return false;
+  } else if (!site.others.empty()) {
+    for (Id* side : {&before, &after}) {
+      Ids operands = site.others;
+      operands.push_back(*side);
+      *side = Make(terms_, terms_[subject].kind, operands);
+    }
+  }
+  const bool is_new = graph_.Find(before) != graph_.Find(after);
+  graph_.Merge(before, after, rule.name);
+  facts_.Settle();
+  if (is_new) ++options_.firings[rule.index];
+  return graph_.Find(subject) == graph_.Find(after) && terms_[after].size < terms_[subject].size;
+}
+
+}  // namespace dimsat::internal

@@ -1,0 +1,55 @@
+// Equality saturation near one term: the rules are applied to its class and, first, to the classes
+// under it, until none adds an equality or the budget is spent.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "egraph/facts.h"
+#include "egraph/matcher.h"
+
+namespace dimsat::internal {
+
+class Saturation {
+ public:
+  struct Options {
+    // Nodes that carry this stamp, or one more, are not visited again.
+    uint64_t stamp;
+    int64_t matches;
+    // Counts merges by CompiledRule::index.
+    std::span<int64_t> firings;
+  };
+
+  // `proves` is asked about each guard.
+  Saturation(Facts& facts, const Options& options, absl::FunctionRef<bool(Id)> proves)
+      : facts_(facts),
+        graph_(facts.graph()),
+        terms_(graph_.terms()),
+        options_(options),
+        proves_(proves) {}
+
+  void SaturateClass(Id term);
+  // For an assumption, whose class is all of True.
+  void SaturateNode(Id term);
+
+  bool exhausted() const { return options_.matches <= 0; }
+
+ private:
+  bool IsDone(Id term) const { return graph_.StampOf(term) - options_.stamp <= 1; }
+  bool Cancel(const Term& quotient);
+  bool Try(const CompiledRule& rule, Id subject, const Match& match, const Site& site);
+  std::optional<Polynomial> Cofactor(const Polynomial& left, Id subject, const Site& site);
+  Partial Instantiate(std::span<const Instruction> code, const Match& match);
+
+  Facts& facts_;
+  EGraph& graph_;
+  TermStore& terms_;
+  Options options_;
+  absl::FunctionRef<bool(Id)> proves_;
+  std::vector<Operand> stack_;
+  uint32_t depth_ = 0;
+};
+
+}  // namespace dimsat::internal

@@ -1,0 +1,161 @@
+#include "ladder/explain.h"
+
+#include <algorithm>
+
+#include "absl/functional/function_ref.h"
+#include "absl/strings/str_cat.h"
+#include "terms/tape.h"
+#include "text/printer.h"
+#include "text/syntax.h"
+
+namespace dimsat::internal {
+namespace {
+
+void AssumeAll(Prover& prover, std::span<const Partial> assumptions) {
+  for (const Partial& fact : assumptions) prover.Assume(fact);
+}
+
+// Drops runs of assumptions, halving their length, for as long as `suffices` holds of the rest.
+std::vector<Partial> Minimize(Prover& prover, absl::FunctionRef<bool(Prover&)> suffices) {
+  std::vector<Partial> kept(prover.assumptions().begin(), prover.assumptions().end());
+  for (size_t run = kept.size(); run > 0; run /= 2) {
+    for (size_t start = 0; start < kept.size();) {
+      std::vector<Partial> fewer = kept;
+      const auto at = [&](size_t index) {
+        return fewer.begin() + static_cast<ptrdiff_t>(std::min(index, fewer.size()));
+      };
+      fewer.erase(at(start), at(start + run));
+      const ScratchTerms scratch(prover.workspace().terms);
+      Prover trial(prover.workspace());
+      AssumeAll(trial, fewer);
+      if (suffices(trial)) {
+        kept = std::move(fewer);
+      } else {
+        start += run;
+      }
+    }
+  }
+  return kept;
+}
+
+std::string Statement(TermStore& terms, const Equality& equality) {
+  const std::string from = Print(terms, equality.from);
+  if (equality.to == kTrue) return from;
+  if (equality.to == kFalse) return absl::StrCat("not (", from, ")");
+  return absl::StrCat(
+      from, terms[equality.to].is_predicate() ? " exactly if " : " == ", Print(terms, equality.to));
+}
+
+std::vector<Explanation::Step> StepsOf(Workspace& workspace, std::span<const Partial> assumptions,
+                                       Partial claim) {
+  TermStore& terms = workspace.terms;
+  const ScratchTerms scratch(terms);
+  Prover prover(workspace);
+  AssumeAll(prover, assumptions);
+  prover.Assume({claim.defined});
+  const Verdict verdict = prover.Prove({claim.term});
+  const EGraph& graph = prover.facts().graph();
+
+  std::vector<Explanation::Step> steps;
+  if (verdict.outcome == Outcome::kInconsistent) {
+    return {{"definedness", "the claim divides by zero at every binding"}};
+  }
+  const auto add = [&](const Equality& equality) {
+    steps.push_back({std::string(equality.reason), Statement(terms, equality)});
+  };
+  for (const Equality& equality : graph.equalities()) {
+    if (equality.reason == kByEquation) add(equality);
+  }
+  for (const Equality& equality : graph.Derivation(claim.term)) {
+    if (equality.reason != kByEquation && equality.reason != kByAssumption) add(equality);
+  }
+  const std::string rest = Print(terms, graph.Find(claim.term));
+  if (verdict.by == Rung::kLinear || verdict.by == Rung::kSmt) {
+    steps.push_back({std::string(Name(verdict.by)), absl::StrCat("no integers violate ", rest)});
+  } else if (verdict.by == Rung::kNormalForm) {
+    steps.push_back({std::string(Name(verdict.by)), "the claim reduces to True as it is built"});
+  } else if (steps.empty()) {
+    steps.push_back({std::string(kByAssumption), Print(terms, claim.term)});
+  }
+  return steps;
+}
+
+// Moves each value toward 0 while the binding stays a counterexample.
+void ShrinkWitness(Prover& prover, Partial claim, Binding& witness) {
+  constexpr int64_t kCounted = 32;
+  for (int pass = 0; pass < 4; ++pass) {
+    for (auto& entry : witness) {
+      int64_t& value = entry.second;
+      const auto attempt = [&](int64_t smaller) {
+        const int64_t old = std::exchange(value, smaller);
+        if (Magnitude(smaller) >= Magnitude(old) || !prover.Refutes(witness, claim)) value = old;
+        return value != old;
+      };
+      for (int64_t small = 0; small < kCounted && !attempt(small) && !attempt(-small); ++small) {
+      }
+      for (int64_t step = value / 2; step != 0; step /= 2) attempt(value - step);
+    }
+  }
+}
+
+void AddFailingSides(Prover& prover, Id predicate, Explanation& explanation) {
+  TermStore& terms = prover.workspace().terms;
+  const auto value_of = [&](Id term) {
+    return EvaluateTerm(terms, term, [&](Id symbol) -> Int {
+      return explanation.verdict.witness.at(terms.symbol(symbol).name);
+    });
+  };
+  if (value_of(predicate) != 0) return;
+  if (terms[predicate].kind >= Kind::kAnd) {
+    for (const Id operand : terms[predicate].operands())
+      AddFailingSides(prover, operand, explanation);
+    return;
+  }
+  const auto [left, right] = PrintSides(terms, predicate);
+  for (const std::string& side : {left, right}) {
+    std::vector<Instruction> code;
+    std::vector<Operand> stack;
+    if (!ParseText(side, Grammar::kDim, code).ok()) continue;
+    Lower(
+        terms, code,
+        [&](std::string_view name) { return terms.FindSymbol(name).value_or(kZeroTerm); }, stack);
+    const Int value = value_of(stack[0].Finish(terms).term);
+    if (Fits64(value)) explanation.values.push_back({side, static_cast<int64_t>(value)});
+  }
+}
+
+}  // namespace
+
+std::vector<Partial> ConflictingAssumptions(Prover& prover) {
+  const auto conflicts = [](Prover& trial) {
+    return trial.Contradiction(/*use_smt=*/true).has_value();
+  };
+  return conflicts(prover) ? Minimize(prover, conflicts) : std::vector<Partial>();
+}
+
+Explanation ExplainVerdict(Prover& prover, Partial claim) {
+  Explanation explanation{prover.Prove(claim)};
+  std::vector<Partial> used;
+  try {
+    if (explanation.verdict.refuted()) {
+      ShrinkWitness(prover, claim, explanation.verdict.witness);
+      AddFailingSides(prover, claim.term, explanation);
+    } else if (explanation.verdict.proved()) {
+      used = Minimize(prover, [&](Prover& trial) { return trial.Prove(claim).proved(); });
+      explanation.steps = StepsOf(prover.workspace(), used, claim);
+    } else if (explanation.verdict.outcome == Outcome::kInconsistent) {
+      used = ConflictingAssumptions(prover);
+    }
+  } catch (const LimitExceeded&) {
+    explanation.values.clear();
+  }
+  for (const Partial& fact : used) {
+    if (fact.term != kUnusableFact.term) {
+      explanation.assumptions.push_back(
+          Print(prover.workspace().terms, fact.term == kTrue ? fact.defined : fact.term));
+    }
+  }
+  return explanation;
+}
+
+}  // namespace dimsat::internal

@@ -1,0 +1,15 @@
+// Reasons for a verdict, found by proving the claim again from fewer assumptions.
+#pragma once
+
+#include <vector>
+
+#include "ladder/prover.h"
+
+namespace dimsat::internal {
+
+Explanation ExplainVerdict(Prover& prover, Partial claim);
+
+// Empty if no contradiction is found.
+std::vector<Partial> ConflictingAssumptions(Prover& prover);
+
+}  // namespace dimsat::internal

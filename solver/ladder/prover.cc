@@ -1,0 +1,336 @@
+#include "ladder/prover.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "dimsat/rules.h"
+#include "egraph/extraction.h"
+#include "egraph/saturation.h"
+#include "ladder/definedness.h"
+#include "terms/tape.h"
+
+namespace dimsat::internal {
+namespace {
+
+// Most false claims fail at one of the first bindings.
+constexpr int64_t kFirstSamples = 8;
+// Shares of the budgets, for the attempts that come before the full one.
+constexpr int64_t kQuickRewriteShare = 32;
+constexpr int64_t kQuickLinearShare = 40;
+constexpr size_t kQuickPremises = 16;
+constexpr size_t kFullPremises = 256;
+
+int64_t Share(int64_t budget, int64_t share) { return budget / share + (budget > 0 ? 1 : 0); }
+
+}  // namespace
+
+// Assumes that an expression is defined, for the length of a query about it.
+class Prover::Supposing {
+ public:
+  Supposing(Prover& prover, Id condition)
+      : prover_(prover), active_(prover.Canonical(condition) != kTrue) {
+    if (!active_) return;
+    prover_.Push();
+    prover_.Assume({condition});
+  }
+  ~Supposing() {
+    if (active_) prover_.Pop();
+  }
+  Supposing(const Supposing&) = delete;
+  Supposing& operator=(const Supposing&) = delete;
+
+ private:
+  Prover& prover_;
+  bool active_;
+};
+
+Prover::Prover(Workspace& workspace)
+    : workspace_(workspace),
+      terms_(workspace.terms),
+      budgets_(workspace.budgets),
+      facts_(terms_),
+      graph_(facts_.graph()),
+      firings_(AllRewriteRules().size()) {}
+
+void Prover::ForgetAnswers() {
+  version_ = last_version_ += 4;
+  unproved_.clear();
+  unproved_claims_.clear();
+  simplified_.clear();
+  model_.reset();
+}
+
+void Prover::Push() { levels_.push_back({facts_.Checkpoint(), assumptions_.size(), version_}); }
+
+void Prover::Pop() {
+  ForgetAnswers();
+  facts_.Rewind(levels_.back().facts);
+  assumptions_.resize(levels_.back().assumptions);
+  version_ = levels_.back().version;
+  levels_.pop_back();
+}
+
+void Prover::Assume(Partial fact) {
+  assumptions_.push_back(fact);
+  ForgetAnswers();
+  if (fact.term == kUnusableFact.term) return;
+  try {
+    for (const Id part : {fact.defined, fact.term}) {
+      const size_t known = facts_.enforced().size();
+      facts_.Assume(part);
+      SaturateAssumptions(known);
+    }
+  } catch (const LimitExceeded&) {
+    facts_.Settle();
+  }
+  ForgetAnswers();
+}
+
+void Prover::SaturateAssumptions(size_t first) {
+  const auto proves = [&](Id guard) { return Canonical(guard) == kTrue; };
+  Saturation saturation(facts_, {version_, Share(budgets_.rewrites, 8), firings_}, proves);
+  for (size_t i = first; i < facts_.enforced().size() && !saturation.exhausted(); ++i) {
+    if (terms_[facts_.enforced()[i]].size > 3) saturation.SaturateNode(facts_.enforced()[i]);
+  }
+}
+
+Id Prover::Canonical(Id term) {
+  if (terms_[term].is_constant()) return term;
+  if (!graph_.Has(term)) {
+    graph_.Add(term);
+    facts_.Settle();
+  }
+  return graph_.Find(term);
+}
+
+// False if the budget ran out.
+bool Prover::Saturate(Id term, Effort effort, int64_t matches) {
+  const auto proves = [&](Id guard) {
+    return effort == Effort::kDeep ? Holds(guard) : Canonical(guard) == kTrue;
+  };
+  Canonical(term);
+  Saturation saturation(facts_, {version_ + static_cast<uint64_t>(effort), matches, firings_},
+                        proves);
+  saturation.SaturateClass(term);
+  return !saturation.exhausted();
+}
+
+std::vector<Id> Prover::ConstraintsAgainst(Id claim, size_t premise_limit) {
+  // A claim that is false everywhere still needs a binding that meets the assumptions.
+  const Id current = Canonical(claim) == kFalse ? claim : graph_.Find(claim);
+  const Id goal = facts_.substitution().Apply(MakeNot(terms_, current));
+  std::vector<Id> constraints = facts_.PremisesFor(goal, premise_limit);
+  constraints.insert(constraints.begin(), goal);
+  return constraints;
+}
+
+// Decides a guard, so it does not saturate.
+bool Prover::Holds(Id predicate) {
+  const Id canonical = Canonical(predicate);
+  if (canonical == kTrue || graph_.contradictory()) return true;
+  if (canonical == kFalse || unproved_.contains(canonical)) return false;
+  const std::vector<Id> constraints = ConstraintsAgainst(canonical, kQuickPremises);
+  const Problem problem{graph_, constraints};
+  if (Sample(problem, 0, std::min(kFirstSamples, budgets_.samples)).finding == Finding::kSolution ||
+      ReasonLinearly(problem, Share(budgets_.linear_steps, kQuickLinearShare)).finding !=
+          Finding::kNoSolution) {
+    unproved_.insert(canonical);
+    return false;
+  }
+  graph_.Merge(canonical, kTrue, kByLinearReasoning);
+  facts_.Settle();
+  return true;
+}
+
+bool Prover::Proves(Partial claim) {
+  if (claim.term == kTrue) return true;
+  try {
+    const Id implication = MakeOr(terms_, MakeNot(terms_, claim.defined), claim.term);
+    if (Canonical(implication) == kTrue || graph_.contradictory()) return true;
+    if (unproved_claims_.contains(implication)) return false;
+    bool proved = false;
+    {
+      const Supposing defined(*this, claim.defined);
+      Saturate(claim.term, Effort::kShallow, Share(budgets_.rewrites, kQuickRewriteShare));
+      proved = Holds(claim.term);
+    }
+    if (proved) {
+      graph_.Merge(implication, kTrue, kByLinearReasoning);
+      facts_.Settle();
+    } else {
+      unproved_claims_.insert(implication);
+    }
+    return proved;
+  } catch (const LimitExceeded&) {
+    return false;
+  }
+}
+
+Verdict Prover::Prove(Partial claim) {
+  Verdict verdict;
+  try {
+    const Supposing defined(*this, claim.defined);
+    verdict = Climb(claim);
+  } catch (const LimitExceeded& limit) {
+    verdict.reason = Describe(limit.fault);
+  }
+  if (verdict.refuted() || assumptions_.empty()) return verdict;
+  // Contradictory assumptions prove anything, which the caller should hear about.
+  if (const std::optional<Rung> by = Contradiction(verdict.by == Rung::kSmt)) {
+    return {Outcome::kInconsistent, *by};
+  }
+  return verdict;
+}
+
+Verdict Prover::Climb(Partial claim) {
+  if (claim.term == kTrue) return {Outcome::kProved, Rung::kNormalForm};
+  const auto is_proved = [&] { return Canonical(claim.term) == kTrue || graph_.contradictory(); };
+  if (is_proved()) return {Outcome::kProved, Rung::kEGraph};
+
+  std::vector<Id> constraints = ConstraintsAgainst(claim.term, kFullPremises);
+  const int64_t first_samples = std::min(kFirstSamples, budgets_.samples);
+  const auto sample = [&](int64_t first, int64_t last) {
+    return Conclude(Sample({graph_, constraints}, first, last), Rung::kSampling, claim);
+  };
+  const auto reason = [&](int64_t steps) {
+    return Conclude(ReasonLinearly({graph_, constraints}, steps), Rung::kLinear, claim);
+  };
+  if (auto verdict = sample(0, first_samples)) return *std::move(verdict);
+
+  Saturate(claim.term, Effort::kShallow, Share(budgets_.rewrites, kQuickRewriteShare));
+  if (is_proved()) return {Outcome::kProved, Rung::kEGraph};
+  constraints = ConstraintsAgainst(claim.term, kFullPremises);
+  if (auto verdict = reason(Share(budgets_.linear_steps, kQuickLinearShare)))
+    return *std::move(verdict);
+  if (auto verdict = sample(first_samples, budgets_.samples)) return *std::move(verdict);
+
+  const bool saturated = Saturate(claim.term, Effort::kDeep, budgets_.rewrites);
+  if (is_proved()) return {Outcome::kProved, Rung::kEGraph};
+  constraints = ConstraintsAgainst(claim.term, kFullPremises);
+  if (auto verdict = reason(budgets_.linear_steps)) return *std::move(verdict);
+
+  Smt& smt = workspace_.smt;
+  if (auto verdict = Conclude(smt.Solve({graph_, constraints}, budgets_), Rung::kSmt, claim)) {
+    return *std::move(verdict);
+  }
+  return {.reason = absl::StrCat("out of ", saturated ? "" : "rewrites, ",
+                                 "samples, linear_steps and ", std::string(smt.exhausted()))};
+}
+
+std::optional<Verdict> Prover::Conclude(SearchResult result, Rung rung, Partial claim) {
+  if (result.finding == Finding::kNoSolution) return Verdict{Outcome::kProved, rung};
+  if (result.finding == Finding::kGaveUp) return std::nullopt;
+  const auto check = [&]() -> std::optional<Verdict> {
+    std::optional<Binding> witness = Complete(result.solution);
+    if (!witness || !Refutes(*witness, claim)) return std::nullopt;
+    return Verdict{Outcome::kRefuted, rung, *std::move(witness)};
+  };
+  if (std::optional<Verdict> verdict = check()) return verdict;
+  // The search saw only the premises near the claim. The rest need values too.
+  const Point& others = ModelOfAssumptions(/*use_smt=*/true).solution;
+  result.solution.insert(result.solution.end(), others.begin(), others.end());
+  return check();
+}
+
+// Values for every symbol. Of two in `point` for one symbol, the first counts.
+std::optional<Binding> Prover::Complete(const Point& point) {
+  const absl::flat_hash_map<Id, Int> given(point.begin(), point.end());
+  const auto free_value = [&](Id symbol) {
+    const auto found = given.find(symbol);
+    return found != given.end() ? found->second : graph_.ValuesOf(symbol).Snap(0);
+  };
+  Binding binding;
+  for (const Symbol& symbol : terms_.symbols()) {
+    if (symbol.origin == Origin::kAuxiliary) continue;
+    const Id value = facts_.substitution().Apply(symbol.id);
+    const Int number =
+        value == symbol.id ? free_value(value) : EvaluateTerm(terms_, value, free_value);
+    if (!Fits64(number)) return std::nullopt;
+    binding.emplace(symbol.name, static_cast<int64_t>(number));
+  }
+  return binding;
+}
+
+bool Prover::Refutes(const Binding& binding, Partial claim) {
+  std::vector<Id> roots = {claim.term, claim.defined};
+  for (const Partial& fact : assumptions_) {
+    if (fact.term == kUnusableFact.term) return false;
+    roots.push_back(fact.term);
+    roots.push_back(fact.defined);
+  }
+  for (const Symbol& symbol : terms_.symbols()) {
+    if (symbol.domain == Domain::kNonNegative && binding.at(symbol.name) < 0) return false;
+  }
+  Tape tape(terms_, roots);
+  absl::InlinedVector<Int, 8> values;
+  for (const Id symbol : tape.symbols()) values.push_back(binding.at(terms_.symbol(symbol).name));
+  tape.Run(values);
+  for (size_t i = 0; i < roots.size(); ++i) {
+    if (tape.result(i) != (i == 0 ? 0 : 1)) return false;
+  }
+  return true;
+}
+
+const SearchResult& Prover::ModelOfAssumptions(bool use_smt) {
+  const auto is_open = [&] { return !model_ || model_->finding == Finding::kGaveUp; };
+  if (!is_open()) return *model_;
+  const std::vector<Id> premises = facts_.AllPremises();
+  const Problem problem{graph_, premises};
+  const auto attempt = [&](Rung rung, SearchResult result) {
+    model_by_ = rung;
+    model_ = std::move(result);
+    return !is_open();
+  };
+  if (premises.empty()) return model_.emplace(SearchResult{Finding::kSolution});
+  const bool found =
+      !model_ &&
+      (attempt(Rung::kSampling, Sample(problem, 0, std::min(kFirstSamples, budgets_.samples))) ||
+       attempt(Rung::kLinear, ReasonLinearly(problem, Share(budgets_.linear_steps, 8))) ||
+       attempt(Rung::kSampling, Sample(problem, kFirstSamples, budgets_.samples)));
+  if (!found && use_smt) attempt(Rung::kSmt, workspace_.smt.Solve(problem, budgets_));
+  return *model_;
+}
+
+std::optional<Rung> Prover::Contradiction(bool use_smt) {
+  if (graph_.contradictory()) return Rung::kEGraph;
+  if (ModelOfAssumptions(use_smt).finding == Finding::kNoSolution) return model_by_;
+  return std::nullopt;
+}
+
+Id Prover::SimplifyTotal(Id term) {
+  if (terms_[term].is_constant() || graph_.contradictory()) return term;
+  if (const auto found = simplified_.find(term); found != simplified_.end()) return found->second;
+  Saturate(term, Effort::kDeep, budgets_.rewrites);
+  Id result = kFalse;
+  if (!terms_[term].is_predicate() || Holds(term) || !Holds(MakeNot(terms_, term))) {
+    result = Extract(facts_, term);
+  }
+  return simplified_[term] = graph_.contradictory() ? term : result;
+}
+
+Partial Prover::Simplify(Partial expression) {
+  try {
+    if (expression.defined == kTrue && !terms_[expression.term].may_be_undefined) {
+      const Id result = SimplifyTotal(expression.term);
+      if (!terms_[result].may_be_undefined) return {result};
+    }
+    const bool always_defined = Holds(expression.defined);
+    const Supposing defined(*this, expression.defined);
+    const Id result = SimplifyTotal(expression.term);
+    const Id needed = DefinedAsPrinted(terms_, result);
+    if (!Holds(needed)) return {GuardDivisions(terms_, result)};
+    return {result, always_defined ? kTrue : needed};
+  } catch (const LimitExceeded&) {
+    return expression;
+  }
+}
+
+ValueSet Prover::Bounds(Id term) {
+  try {
+    return graph_.ValuesOf(Canonical(term));
+  } catch (const LimitExceeded&) {
+    return {};
+  }
+}
+
+}  // namespace dimsat::internal

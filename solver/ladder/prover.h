@@ -1,0 +1,100 @@
+// The ladder: one set of scoped assumptions, and the queries about it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "dimsat/verdict.h"
+#include "egraph/facts.h"
+#include "search/problem.h"
+#include "search/smt.h"
+#include "terms/operation.h"
+
+namespace dimsat::internal {
+
+// What the provers of one solver share.
+struct Workspace {
+  TermStore terms;
+  Budgets budgets;
+  Smt smt;
+};
+
+// Stands for an assumption that is not ok().
+inline constexpr Partial kUnusableFact = {kNoTerm};
+
+class Prover {
+ public:
+  explicit Prover(Workspace& workspace);
+
+  void Push();
+  void Pop();
+  void Assume(Partial fact);
+  // Call after a change of budgets.
+  void ForgetAnswers();
+
+  Verdict Prove(Partial claim);
+  bool Proves(Partial claim);
+  // The result is defined wherever `expression` is.
+  Partial Simplify(Partial expression);
+  ValueSet Bounds(Id term);
+  // The rung that shows the assumptions to contradict each other, if one does.
+  std::optional<Rung> Contradiction(bool use_smt);
+
+  // Whether `binding`, which has every symbol, is a counterexample to `claim`.
+  bool Refutes(const Binding& binding, Partial claim);
+
+  Workspace& workspace() { return workspace_; }
+  Facts& facts() { return facts_; }
+  std::span<const Partial> assumptions() const { return assumptions_; }
+  std::span<const int64_t> rule_firings() const { return firings_; }
+
+ private:
+  // Whether guards are decided by the e-graph alone, or by linear reasoning too.
+  enum class Effort : uint8_t { kShallow, kDeep };
+
+  struct Level {
+    Facts::Mark facts;
+    size_t assumptions;
+    uint64_t version;
+  };
+  class Supposing;
+
+  Verdict Climb(Partial claim);
+  std::optional<Verdict> Conclude(SearchResult result, Rung rung, Partial claim);
+  std::optional<Binding> Complete(const Point& point);
+  const SearchResult& ModelOfAssumptions(bool use_smt);
+
+  Id Canonical(Id term);
+  bool Saturate(Id term, Effort effort, int64_t matches);
+  void SaturateAssumptions(size_t first);
+  bool Holds(Id predicate);
+  std::vector<Id> ConstraintsAgainst(Id claim, size_t premise_limit);
+  Id SimplifyTotal(Id term);
+
+  Workspace& workspace_;
+  TermStore& terms_;
+  const Budgets& budgets_;
+  Facts facts_;
+  EGraph& graph_;
+  std::vector<Partial> assumptions_;
+  std::vector<Level> levels_;
+  std::vector<int64_t> firings_;
+
+  // Differs for each set of assumptions and budgets, in steps that leave room for an Effort.
+  uint64_t version_ = 4;
+  uint64_t last_version_ = 4;
+
+  // Answers that hold only for this version. Proofs are kept in the e-graph.
+  absl::flat_hash_set<Id> unproved_;
+  absl::flat_hash_set<Id> unproved_claims_;
+  TermMap simplified_;
+  std::optional<SearchResult> model_;
+  Rung model_by_ = Rung::kSampling;
+};
+
+}  // namespace dimsat::internal

@@ -1,0 +1,147 @@
+// Solves the relaxation, finds what its solution gets wrong, and splits or adds a lemma to rule
+// that out. A conflict that does not depend on a split settles all its other cases too.
+#include <algorithm>
+#include <optional>
+
+#include "search/products.h"
+#include "search/relaxation.h"
+#include "terms/normal_form.h"
+#include "terms/tape.h"
+
+namespace dimsat::internal {
+namespace {
+
+constexpr int kMaxSplits = 63;
+constexpr int kLemmaRounds = 12;
+
+struct CaseResult {
+  Finding finding;
+  Causes causes = 0;
+};
+
+class CaseSearch {
+ public:
+  CaseSearch(const Problem& problem, int64_t steps)
+      : problem_(problem), terms_(problem.graph.terms()), relaxation_(problem.graph, steps) {}
+
+  SearchResult Run() {
+    for (const Id constraint : problem_.constraints) relaxation_.Assert(constraint, 0);
+    // Splits on products can go on forever, so they are deepened by degrees.
+    const Relaxation::Mark start = relaxation_.mark();
+    for (const int product_splits : {0, 2, 5, 12}) {
+      const Finding finding = Search(0, product_splits).finding;
+      if (finding != Finding::kGaveUp) return {finding, std::move(solution_)};
+      relaxation_.Rewind(start);
+    }
+    return {};
+  }
+
+ private:
+  CaseResult Search(int depth, int product_splits) {
+    for (int round = 0;; ++round) {
+      const Feasibility feasibility = relaxation_.Solve();
+      if (!feasibility.feasible) return {Finding::kNoSolution, feasibility.causes};
+      if (SymbolsSolveProblem()) return {Finding::kSolution};
+      if (const std::optional<Relaxation::Disjunction> violated = ShortestViolated()) {
+        return Split(CasesOf(violated->formula), violated->causes, depth, product_splits);
+      }
+      const Id product = WrongProduct();
+      if (product == kNoTerm) return {Finding::kGaveUp};
+      if (round < kLemmaRounds && (AddProductLemmas(relaxation_) || AddMonotonicity(relaxation_) ||
+                                   AddBridgingLemmas(relaxation_))) {
+        continue;
+      }
+      if (product_splits == 0) return {Finding::kGaveUp};
+      return Split(CasesFor(relaxation_, product), 0, depth, product_splits - 1);
+    }
+  }
+
+  CaseResult Split(const std::vector<Id>& cases, Causes causes, int depth, int product_splits) {
+    if (cases.empty() || depth == kMaxSplits) return {Finding::kGaveUp};
+    const Causes this_split = Causes{1} << depth;
+    const Relaxation::Mark outside = relaxation_.mark();
+    CaseResult result{Finding::kNoSolution, causes};
+    for (const Id formula : cases) {
+      const Relaxation::Mark before = relaxation_.mark();
+      relaxation_.Assert(formula, this_split);
+      const CaseResult inner = Search(depth + 1, product_splits);
+      relaxation_.Rewind(before);
+      if (inner.finding == Finding::kGaveUp) {
+        result.finding = Finding::kGaveUp;
+      } else if (inner.finding == Finding::kSolution || (inner.causes & this_split) == 0) {
+        result = inner;
+        break;
+      } else {
+        result.causes |= inner.causes & ~this_split;
+        if (terms_[formula].kind == Kind::kNonNegative) {
+          relaxation_.Assert(MakeNot(terms_, formula), inner.causes & ~this_split);
+        }
+      }
+    }
+    relaxation_.Rewind(outside);
+    return result;
+  }
+
+  std::vector<Id> CasesOf(Id disjunction) {
+    const Term& term = terms_[disjunction];
+    if (term.kind == Kind::kOr) return {term.operands().begin(), term.operands().end()};
+    const Polynomial value = Expand(terms_, term.operand(0));
+    return {MakeNonNegative(terms_, value - 1), MakeNonNegative(terms_, -value - 1)};
+  }
+
+  std::optional<Relaxation::Disjunction> ShortestViolated() {
+    std::optional<Relaxation::Disjunction> shortest;
+    for (const Relaxation::Disjunction& disjunction : relaxation_.disjunctions()) {
+      const uint32_t length = terms_[disjunction.formula].operand_count;
+      if (shortest && std::max(length, 2U) >= terms_[shortest->formula].operand_count) continue;
+      relaxation_.Spend(terms_[disjunction.formula].size / 8);
+      if (relaxation_.ValueOf(disjunction.formula) == 0) shortest = disjunction;
+    }
+    return shortest;
+  }
+
+  Id WrongProduct() const {
+    for (const Id variable : relaxation_.variables()) {
+      if (terms_[variable].kind == Kind::kProduct &&
+          relaxation_.ValueOf(variable) != relaxation_.ComputedValueOf(variable)) {
+        return variable;
+      }
+    }
+    return kNoTerm;
+  }
+
+  bool SymbolsSolveProblem() {
+    if (!tape_) tape_.emplace(terms_, problem_.constraints);
+    absl::InlinedVector<Int, 8> values;
+    for (const Id symbol : tape_->symbols()) values.push_back(relaxation_.ValueOf(symbol));
+    tape_->Run(values);
+    for (size_t i = 0; i < problem_.constraints.size(); ++i) {
+      if (tape_->result(i) != 1) return false;
+    }
+    for (size_t i = 0; i < values.size(); ++i)
+      solution_.emplace_back(tape_->symbols()[i], values[i]);
+    return true;
+  }
+
+  const Problem& problem_;
+  TermStore& terms_;
+  Relaxation relaxation_;
+  std::optional<Tape> tape_;
+  Point solution_;
+};
+
+}  // namespace
+
+SearchResult ReasonLinearly(const Problem& problem, int64_t steps) {
+  if (steps <= 0) return {};
+  const ScratchTerms scratch(problem.graph.terms());
+  try {
+    return CaseSearch(problem, steps).Run();
+  } catch (const OutOfSteps&) {
+    return {};
+  } catch (const LimitExceeded&) {
+    return {};
+  }
+}
+
+}  // namespace dimsat::internal

@@ -1,0 +1,310 @@
+#include "search/omega.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "absl/container/inlined_vector.h"
+
+namespace dimsat::internal {
+
+std::span<int64_t> LinearSystem::Append(const Head& head) {
+  heads_.push_back(head);
+  cells_.resize(cells_.size() + width_);
+  return row(size() - 1);
+}
+
+void LinearSystem::Append(const LinearSystem& other, size_t row) {
+  heads_.push_back(other.head(row));
+  cells_.insert(cells_.end(), other.row(row).begin(), other.row(row).end());
+}
+
+void LinearSystem::Remove(size_t row) {
+  const size_t last = size() - 1;
+  if (row != last) {
+    heads_[row] = heads_[last];
+    std::copy_n(this->row(last).begin(), width_, this->row(row).begin());
+  }
+  heads_.pop_back();
+  cells_.resize(last * width_);
+}
+
+namespace {
+
+constexpr size_t kMaxRows = 600;
+
+int64_t Cell(Int value) {
+  if (Magnitude(value) > INT64_MAX / 2) throw LimitExceeded{Fault::kOverflow};
+  return static_cast<int64_t>(value);
+}
+
+// The row's value without the column `skipped`.
+Int ValueOfRest(const LinearSystem& system, size_t row, size_t skipped,
+                std::span<const Int> solution) {
+  Int value = system.head(row).constant;
+  const std::span<const int64_t> cells = system.row(row);
+  for (size_t column = 0; column < cells.size(); ++column) {
+    if (cells[column] != 0 && column != skipped)
+      value = Plus(value, Times(cells[column], solution[column]));
+  }
+  return value;
+}
+
+class Omega {
+ public:
+  Omega(std::span<Int> solution, int64_t& steps) : solution_(solution), steps_(steps) {}
+
+  Feasibility Solve(LinearSystem system) {
+    Spend(system.size() + 1);
+    if (const std::optional<Causes> conflict = Tidy(system)) return {false, *conflict};
+    if (system.size() == 0) {
+      std::fill(solution_.begin(), solution_.end(), 0);
+      return {true};
+    }
+    for (size_t row = 0; row < system.size(); ++row) {
+      if (system.head(row).is_equation) return SolveEquation(std::move(system), row);
+    }
+    return Eliminate(system, ChooseColumn(system));
+  }
+
+ private:
+  void Spend(size_t rows) {
+    steps_ -= static_cast<int64_t>(rows);
+    if (steps_ < 0 || rows > kMaxRows) throw OutOfSteps{};
+  }
+
+  // Reduces each row by its content, and keeps the strongest of parallel rows.
+  static std::optional<Causes> Tidy(LinearSystem& system) {
+    // Linear in the row, so that a row and its negation have opposite hashes.
+    absl::InlinedVector<uint64_t, 64> hashes;
+    for (size_t row = 0; row < system.size();) {
+      LinearSystem::Head& head = system.head(row);
+      const int64_t content = Reduce(system.row(row));
+      if (content == 0 ? head.constant < 0 || (head.is_equation && head.constant != 0)
+                       : head.is_equation && !Divides(content, head.constant)) {
+        return head.causes;
+      }
+      bool redundant = content == 0;
+      if (content > 1) head.constant = FloorQuotient(head.constant, content);
+      uint64_t hash = 0;
+      for (const int64_t cell : system.row(row))
+        hash = hash * 0x9E3779B97F4A7C15 + static_cast<uint64_t>(cell);
+      for (size_t other = 0; other < row && !redundant && !head.is_equation; ++other) {
+        if (hashes[other] != hash && hashes[other] != -hash) continue;
+        LinearSystem::Head& earlier = system.head(other);
+        if (earlier.is_equation) continue;
+        if (IsMultiple(system.row(row), system.row(other), 1)) {
+          redundant = true;
+          if (std::pair(head.constant, head.causes) < std::pair(earlier.constant, earlier.causes)) {
+            earlier = head;
+          }
+        } else if (IsMultiple(system.row(row), system.row(other), -1)) {
+          const Int slack = head.constant + earlier.constant;
+          if (slack < 0) return head.causes | earlier.causes;
+          if (slack == 0) {
+            earlier = {earlier.constant, head.causes | earlier.causes, true};
+            redundant = true;
+          }
+        }
+      }
+      if (redundant) {
+        system.Remove(row);
+      } else {
+        hashes.push_back(hash);
+        ++row;
+      }
+    }
+    return std::nullopt;
+  }
+
+  static int64_t Reduce(std::span<int64_t> cells) {
+    int64_t content = 0;
+    for (const int64_t cell : cells) {
+      if (cell == 1 || cell == -1) return 1;
+    }
+    for (const int64_t cell : cells) {
+      if (cell != 0) content = std::gcd(content, cell);
+    }
+    if (content > 1) {
+      for (int64_t& cell : cells) cell /= content;
+    }
+    return content;
+  }
+
+  static bool IsMultiple(std::span<const int64_t> a, std::span<const int64_t> b, int64_t sign) {
+    return std::equal(a.begin(), a.end(), b.begin(),
+                      [&](int64_t x, int64_t y) { return x == sign * y; });
+  }
+
+  // Substitutes for the variable with the least coefficient. If that is not 1 or -1, the change of
+  // variable is one step of Euclid's algorithm on the equation.
+  Feasibility SolveEquation(LinearSystem system, size_t equation) {
+    const std::span<const int64_t> cells = system.row(equation);
+    size_t pivot = cells.size();
+    for (size_t column = 0; column < cells.size(); ++column) {
+      if (cells[column] != 0 &&
+          (pivot == cells.size() || std::abs(cells[column]) < std::abs(cells[pivot]))) {
+        pivot = column;
+      }
+    }
+    const int64_t leading = cells[pivot];
+    const bool is_unit = std::abs(leading) == 1;
+    const Causes causes = is_unit ? system.head(equation).causes : 0;
+    // x[pivot] becomes x[pivot] - shift(x), and for a unit just -shift(x).
+    LinearSystem shift(system.width());
+    const std::span<int64_t> quotients =
+        shift.Append({FloorQuotient(system.head(equation).constant, leading)});
+    for (size_t column = 0; column < cells.size(); ++column) {
+      if (column != pivot || is_unit)
+        quotients[column] = Cell(FloorQuotient(cells[column], leading));
+    }
+    for (size_t row = 0; row < system.size(); ++row) {
+      const std::span<int64_t> target = system.row(row);
+      const Int weight = target[pivot];
+      if (weight == 0) continue;
+      for (size_t column = 0; column < target.size(); ++column) {
+        target[column] = Cell(target[column] - weight * quotients[column]);
+      }
+      LinearSystem::Head& head = system.head(row);
+      head.constant = Plus(head.constant, Times(-weight, shift.head(0).constant));
+      head.causes |= causes;
+    }
+    const Feasibility result = Solve(std::move(system));
+    if (result.feasible) {
+      solution_[pivot] =
+          Plus(is_unit ? 0 : solution_[pivot], -ValueOfRest(shift, 0, pivot, solution_));
+    }
+    return result;
+  }
+
+  // Prefers a column whose elimination is exact, and then one that adds the fewest rows.
+  static size_t ChooseColumn(const LinearSystem& system) {
+    struct Tally {
+      int64_t count[2] = {0, 0};
+      int64_t greatest[2] = {0, 0};
+    };
+    absl::InlinedVector<Tally, 32> tallies(system.width());
+    for (size_t row = 0; row < system.size(); ++row) {
+      const std::span<const int64_t> cells = system.row(row);
+      for (size_t column = 0; column < cells.size(); ++column) {
+        if (cells[column] == 0) continue;
+        const size_t side = cells[column] > 0 ? 0 : 1;
+        ++tallies[column].count[side];
+        tallies[column].greatest[side] =
+            std::max(tallies[column].greatest[side], std::abs(cells[column]));
+      }
+    }
+    size_t best = 0;
+    std::pair<bool, int64_t> least = {true, INT64_MAX};
+    for (size_t column = 0; column < tallies.size(); ++column) {
+      const auto& [count, greatest] = tallies[column];
+      if (count[0] + count[1] == 0) continue;
+      const std::pair cost(std::min(greatest[0], greatest[1]) > 1,
+                           count[0] * count[1] - count[0] - count[1]);
+      if (cost < least) {
+        least = cost;
+        best = column;
+      }
+    }
+    return best;
+  }
+
+  // The real shadow holds wherever a rational value fits between the bounds; the dark one only
+  // where an integer surely does.
+  LinearSystem Shadow(const LinearSystem& system, size_t column, bool dark) {
+    absl::InlinedVector<size_t, 16> lower;
+    absl::InlinedVector<size_t, 16> upper;
+    for (size_t row = 0; row < system.size(); ++row) {
+      if (system.row(row)[column] != 0)
+        (system.row(row)[column] > 0 ? lower : upper).push_back(row);
+    }
+    Spend(lower.size() * upper.size());
+    LinearSystem shadow(system.width(), system.size() + lower.size() * upper.size());
+    for (size_t row = 0; row < system.size(); ++row) {
+      if (system.row(row)[column] == 0) shadow.Append(system, row);
+    }
+    for (const size_t low : lower) {
+      for (const size_t high : upper) {
+        const std::span<const int64_t> low_cells = system.row(low);
+        const std::span<const int64_t> high_cells = system.row(high);
+        const int64_t a = low_cells[column];
+        const int64_t b = -high_cells[column];
+        const Int constant =
+            Plus(Times(b, system.head(low).constant), Times(a, system.head(high).constant));
+        const std::span<int64_t> cells =
+            shadow.Append({dark ? Plus(constant, -Times(a - 1, b - 1)) : constant,
+                           system.head(low).causes | system.head(high).causes, false});
+        for (size_t i = 0; i < cells.size(); ++i) {
+          cells[i] = Cell(Int{b} * low_cells[i] + Int{a} * high_cells[i]);
+        }
+      }
+    }
+    return shadow;
+  }
+
+  // Gives `column` a value that suits the others', if there is one.
+  bool Extend(const LinearSystem& system, size_t column) {
+    Int low = -kIntLimit;
+    Int high = kIntLimit;
+    for (size_t row = 0; row < system.size(); ++row) {
+      const int64_t cell = system.row(row)[column];
+      if (cell == 0) continue;
+      const Int rest = ValueOfRest(system, row, column, solution_);
+      if (cell > 0) low = std::max(low, CeilQuotient(-rest, cell));
+      if (cell < 0) high = std::min(high, FloorQuotient(rest, -cell));
+    }
+    if (low <= high) solution_[column] = std::clamp<Int>(0, low, high);
+    return low <= high;
+  }
+
+  Feasibility Eliminate(const LinearSystem& system, size_t column) {
+    const Feasibility real = Solve(Shadow(system, column, /*dark=*/false));
+    if (!real.feasible || Extend(system, column)) return real;
+    const Feasibility dark = Solve(Shadow(system, column, /*dark=*/true));
+    if (dark.feasible && Extend(system, column)) return dark;
+    Feasibility result = Splinter(system, column);
+    result.causes |= dark.causes;
+    return result;
+  }
+
+  // A solution outside the dark shadow lies close to one of the bounds on either side.
+  Feasibility Splinter(const LinearSystem& system, size_t column) {
+    Causes causes = 0;
+    Int greatest[2] = {1, 1};
+    Int total[2] = {0, 0};
+    for (size_t row = 0; row < system.size(); ++row) {
+      const int64_t cell = system.row(row)[column];
+      if (cell == 0) continue;
+      causes |= system.head(row).causes;
+      greatest[cell > 0 ? 0 : 1] = std::max(greatest[cell > 0 ? 0 : 1], Magnitude(cell));
+      total[cell > 0 ? 0 : 1] += Magnitude(cell) - 1;
+    }
+    const size_t side = total[0] <= total[1] ? 0 : 1;
+    const Int opposite = greatest[1 - side];
+    for (size_t row = 0; row < system.size(); ++row) {
+      const Int cell = side == 0 ? system.row(row)[column] : -system.row(row)[column];
+      if (cell <= 0) continue;
+      const Int last = FloorQuotient(Times(cell, opposite) - cell - opposite, opposite);
+      for (Int distance = 0; distance <= last; ++distance) {
+        LinearSystem splinter = system;
+        splinter.head(row).constant -= distance;
+        splinter.head(row).is_equation = true;
+        const Feasibility result = Solve(std::move(splinter));
+        if (result.feasible) return result;
+        causes |= result.causes;
+      }
+    }
+    return {false, causes};
+  }
+
+  std::span<Int> solution_;
+  int64_t& steps_;
+};
+
+}  // namespace
+
+Feasibility SolveOverIntegers(LinearSystem system, std::span<Int> solution, int64_t& steps) {
+  return Omega(solution, steps).Solve(std::move(system));
+}
+
+}  // namespace dimsat::internal

@@ -1,0 +1,97 @@
+#include <algorithm>
+
+#include "search/problem.h"
+#include "terms/tape.h"
+
+namespace dimsat::internal {
+namespace {
+
+class Sampler {
+ public:
+  Sampler(const Problem& problem, const Tape& tape, uint64_t seed)
+      : constants_(tape.Constants()), state_(seed * 0x2545F4914F6CDD1D) {
+    for (const Id symbol : tape.symbols()) ranges_.push_back(problem.graph.ValuesOf(symbol));
+  }
+
+  // The first bindings are the same for every symbol; later ones change the best so far.
+  void Draw(int64_t number, std::span<Int> values) {
+    constexpr std::array<Int, 3> kFirst = {0, 1, 2};
+    const bool mutate = number % 2 == 1 && number > 8;
+    const size_t changed = values.empty() ? 0 : Below(values.size());
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (number < std::ssize(kFirst)) {
+        values[i] = ranges_[i].Snap(kFirst[static_cast<size_t>(number)]);
+      } else if (!mutate || i == changed || Below(4) == 0) {
+        values[i] = ranges_[i].Snap(Interesting(ranges_[i], values, number));
+      }
+    }
+  }
+
+ private:
+  size_t Below(size_t bound) {
+    state_ = state_ * 6364136223846793005 + 1442695040888963407;
+    return static_cast<size_t>((state_ >> 32) * bound >> 32);
+  }
+
+  Int Interesting(const ValueSet& range, std::span<const Int> others, int64_t number) {
+    const Int nudge = static_cast<Int>(Below(3)) - 1;
+    const Int start = std::clamp<Int>(0, range.low, range.high);
+    const Int sign = range.low < start && (start == range.high || Below(3) == 0) ? -1 : 1;
+    switch (Below(number < 6 ? 3 : 8)) {
+      case 0:
+        return start + sign * static_cast<Int>(Below(8));
+      case 1:
+        return start + sign * static_cast<Int>(Below(64));
+      case 2:
+        return start + sign * static_cast<Int>(Below(4096));
+      case 3:
+        return Fits64(range.high) ? range.high - static_cast<Int>(Below(2)) : start + nudge;
+      case 4:
+        return Fits64(range.low) ? range.low + static_cast<Int>(Below(2)) : start + nudge;
+      case 5:
+        return std::clamp<Int>(others[Below(others.size())] + nudge, -kLargest, kLargest);
+      default:
+        if (constants_.empty()) return start + static_cast<Int>(Below(4));
+        const Int multiple = constants_[Below(constants_.size())] * static_cast<Int>(1 + Below(3));
+        return sign * std::min(multiple + nudge, kLargest);
+    }
+  }
+
+  static constexpr Int kLargest = INT64_MAX;
+
+  std::vector<Int> constants_;
+  absl::InlinedVector<ValueSet, 8> ranges_;
+  uint64_t state_;
+};
+
+}  // namespace
+
+SearchResult Sample(const Problem& problem, int64_t first, int64_t last) {
+  if (first >= last) return {};
+  Tape tape(problem.graph.terms(), problem.constraints);
+  Sampler sampler(problem, tape, static_cast<uint64_t>(first) + 1);
+  absl::InlinedVector<Int, 8> values(tape.symbols().size());
+  absl::InlinedVector<Int, 8> best;
+  size_t most_met = 0;
+  for (int64_t number = first; number < last; ++number) {
+    sampler.Draw(best.empty() && number > 8 ? number * 2 : number, values);
+    tape.Run(values);
+    size_t met = 0;
+    for (size_t i = 0; i < problem.constraints.size(); ++i) met += tape.result(i) == 1 ? 1 : 0;
+    if (met == problem.constraints.size()) {
+      SearchResult result{Finding::kSolution};
+      for (size_t i = 0; i < values.size(); ++i)
+        result.solution.emplace_back(tape.symbols()[i], values[i]);
+      return result;
+    }
+    if (met >= most_met) {
+      most_met = met;
+      best = values;
+    } else {
+      values = best;
+    }
+  }
+  return {};
+}
+
+}  // namespace dimsat::internal

@@ -1,0 +1,153 @@
+#include "search/smt.h"
+
+#include <z3++.h>
+
+#include <algorithm>
+#include <chrono>
+#include <map>
+
+#include "absl/strings/str_cat.h"
+
+namespace dimsat::internal {
+namespace {
+
+// Writes terms for Z3, whose division is Euclidean and says nothing about 0.
+class Translation {
+ public:
+  Translation(const EGraph& graph, z3::solver& solver)
+      : graph_(graph), terms_(graph.terms()), solver_(solver), context_(solver.ctx()) {}
+
+  z3::expr Of(Id id) {
+    if (const auto found = done_.find(id); found != done_.end()) return found->second;
+    return done_.emplace(id, Translate(terms_[id])).first->second;
+  }
+
+  std::optional<Point> Read(const z3::model& model) {
+    Point point;
+    for (const auto& [id, expression] : done_) {
+      if (terms_[id].kind != Kind::kSymbol) continue;
+      int64_t value = 0;
+      if (!model.eval(expression, /*model_completion=*/true).is_numeral_i64(value))
+        return std::nullopt;
+      point.emplace_back(id, value);
+    }
+    return point;
+  }
+
+ private:
+  z3::expr Number(Int value) { return context_.int_val(ToDecimal(value).c_str()); }
+
+  z3::expr Bounded(const z3::expr& expression, Id id) {
+    const ValueSet values = graph_.ValuesOf(id);
+    if (values.has_low()) solver_.add(expression >= Number(values.low));
+    if (values.has_high()) solver_.add(expression <= Number(values.high));
+    return expression;
+  }
+
+  z3::expr Quotient(const Term& term) {
+    const z3::expr a = Of(term.operand(0));
+    const z3::expr b = Of(term.operand(1));
+    if (graph_.ValuesOf(term.operand(1)).low > 0) return a / b;
+    return z3::ite(b > 0, a / b, z3::ite(b == 0, Number(0), (-a) / (-b)));
+  }
+
+  z3::expr Combine(Kind kind, const z3::expr& a, const z3::expr& b) {
+    if (kind == Kind::kProduct) return a * b;
+    if (kind == Kind::kAnd) return a && b;
+    if (kind == Kind::kOr) return a || b;
+    if (kind == Kind::kMin) return z3::ite(a <= b, a, b);
+    const z3::expr greater = z3::ite(a >= b, a, b);
+    return kind == Kind::kMax ? greater : z3::ite(a == 1, b, z3::ite(b == 1, a, greater));
+  }
+
+  z3::expr Translate(const Term& term) {
+    switch (term.kind) {
+      case Kind::kSum: {
+        z3::expr_vector summands(context_);
+        summands.push_back(Number(term.constant));
+        for (size_t i = 0; i < term.operand_count; ++i) {
+          summands.push_back(Number(term.coefficients[i]) * Of(term.operand(i)));
+        }
+        return term.is_number() ? summands[0] : z3::sum(summands);
+      }
+      case Kind::kSymbol:
+      case Kind::kScale32:
+        for (const Id operand : term.operands()) Of(operand);
+        return Bounded(context_.int_const(absl::StrCat("v", names_++).c_str()), term.id);
+      case Kind::kDiv:
+        return Quotient(term);
+      case Kind::kSelect:
+        return z3::ite(Of(term.operand(0)), Of(term.operand(1)), Of(term.operand(2)));
+      case Kind::kNonNegative:
+        return Of(term.operand(0)) >= 0;
+      case Kind::kZero:
+        return Of(term.operand(0)) == 0;
+      case Kind::kNonZero:
+        return Of(term.operand(0)) != 0;
+      default: {
+        if (term.is_constant()) return context_.bool_val(term.id == kTrue);
+        // Not assigned in a loop: this Z3's move assignment leaks the old value.
+        std::vector<z3::expr> partial = {Of(term.operand(0))};
+        for (const Id operand : term.operands().subspan(1)) {
+          partial.push_back(Combine(term.kind, partial.back(), Of(operand)));
+        }
+        return partial.back();
+      }
+    }
+  }
+
+  const EGraph& graph_;
+  const TermStore& terms_;
+  z3::solver& solver_;
+  z3::context& context_;
+  std::map<Id, z3::expr> done_;
+  int names_ = 0;
+};
+
+unsigned Clamped(int64_t budget) {
+  return static_cast<unsigned>(std::min<int64_t>(budget, UINT32_MAX));
+}
+
+}  // namespace
+
+struct Smt::Session {
+  z3::context context;
+};
+
+Smt::Smt() = default;
+Smt::~Smt() = default;
+
+SearchResult Smt::Solve(const Problem& problem, const Budgets& budgets) {
+  exhausted_ = budgets.smt_timeout_ms <= 0 ? "smt_timeout_ms" : "smt_rlimit";
+  if (budgets.smt_rlimit <= 0 || budgets.smt_timeout_ms <= 0) return {};
+  try {
+    if (session_ == nullptr) session_ = std::make_unique<Session>();
+    // A new solver is cheap, and leaves no trace of one query in the next.
+    z3::solver solver(session_->context, z3::solver::simple());
+    z3::params params(session_->context);
+    params.set("rlimit", Clamped(budgets.smt_rlimit));
+    params.set("timeout", Clamped(budgets.smt_timeout_ms));
+    params.set("ctrl_c", false);
+    solver.set(params);
+    Translation translation(problem.graph, solver);
+    for (const Id constraint : problem.constraints) solver.add(translation.Of(constraint));
+
+    const auto start = std::chrono::steady_clock::now();
+    const z3::check_result result = solver.check();
+    if (result == z3::unsat) return {Finding::kNoSolution};
+    if (result == z3::sat) {
+      if (std::optional<Point> point = translation.Read(solver.get_model())) {
+        return {Finding::kSolution, *std::move(point)};
+      }
+    }
+    if (std::chrono::steady_clock::now() - start >=
+        std::chrono::milliseconds(budgets.smt_timeout_ms)) {
+      exhausted_ = "smt_timeout_ms";
+    }
+  } catch (const z3::exception&) {
+    session_.reset();
+  }
+  return {};
+}
+
+}  // namespace dimsat::internal

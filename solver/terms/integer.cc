@@ -1,0 +1,60 @@
+#include "terms/integer.h"
+
+#include <cmath>
+
+#include "absl/numeric/int128.h"
+#include "absl/strings/str_format.h"
+
+namespace dimsat::internal {
+
+std::string_view Describe(Fault fault) {
+  switch (fault) {
+    case Fault::kNone:
+      break;
+    case Fault::kOverflow:
+      return "a number in the expression is too large";
+    case Fault::kTooManyTerms:
+      return "the expression multiplies out to more than 2000 terms or a degree above 64";
+    case Fault::kTooLarge:
+      return "the expression has more than 50000 parts";
+    case Fault::kTooDeep:
+      return "the expression nests more than 400 deep";
+    case Fault::kDivisionByZero:
+      return "the expression divides a constant by zero";
+    case Fault::kMixedSolvers:
+      return "the expression comes from another solver";
+    case Fault::kBadSymbol:
+      return "a symbol's name is not an identifier, or is declared with another domain";
+  }
+  return "";
+}
+
+float Float32Factor(Int numerator, Int denominator) {
+  return static_cast<float>(static_cast<double>(numerator) / static_cast<double>(denominator));
+}
+
+Int Scale32Value(Int x, Int numerator, Int denominator) {
+  const float product =
+      static_cast<float>(static_cast<double>(x)) * Float32Factor(numerator, denominator);
+  if (std::abs(product) < static_cast<float>(kIntLimit)) {
+    return static_cast<Int>(std::floor(product));
+  }
+  return product < 0 ? -kIntLimit : kIntLimit;
+}
+
+Fraction FractionOf(float factor) {
+  if (!(std::abs(factor) < static_cast<float>(kIntLimit))) throw LimitExceeded{Fault::kOverflow};
+  Int denominator = 1;
+  while (factor != std::floor(factor)) {
+    factor *= 2;
+    denominator = Times(denominator, 2);
+  }
+  return {static_cast<Int>(factor), denominator};
+}
+
+std::string ToDecimal(Int a) {
+  return Fits64(a) ? std::to_string(static_cast<int64_t>(a))
+                   : absl::StrFormat("%d", absl::int128(a));
+}
+
+}  // namespace dimsat::internal

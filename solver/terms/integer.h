@@ -1,0 +1,90 @@
+// Checked integers, wide enough that ONNX's INT64_MAX sentinels can be added and multiplied.
+#pragma once
+
+#include <cstdint>
+#include <numeric>
+#include <string>
+
+#include "dimsat/dim.h"
+
+namespace dimsat::internal {
+
+using Int = __int128;
+
+// Every value is smaller than this in magnitude, so negating or adding two of them is safe.
+inline constexpr Int kIntLimit = Int{1} << 120;
+
+// Abandons a step that would pass a limit. It never leaves the library.
+struct LimitExceeded {
+  Fault fault;
+};
+
+std::string_view Describe(Fault fault);
+
+inline bool Fits64(Int a) { return a == static_cast<int64_t>(a); }
+inline bool InLimit(Int a) { return -kIntLimit < a && a < kIntLimit; }
+inline Int Magnitude(Int a) { return a < 0 ? -a : a; }
+
+inline Int Checked(Int a) {
+  if (!InLimit(a)) throw LimitExceeded{Fault::kOverflow};
+  return a;
+}
+
+// The product, or kIntLimit with the product's sign.
+inline Int SaturatingProduct(Int a, Int b) {
+  Int product = 0;
+  if (Fits64(a) && Fits64(b)) {
+    product = Int{static_cast<int64_t>(a)} * static_cast<int64_t>(b);
+  } else if (a != 0 && Magnitude(b) > kIntLimit / Magnitude(a)) {
+    product = kIntLimit;
+  } else {
+    product = a * b;
+  }
+  if (InLimit(product)) return product;
+  return (a < 0) == (b < 0) ? kIntLimit : -kIntLimit;
+}
+
+inline Int Plus(Int a, Int b) { return Checked(a + b); }
+inline Int Times(Int a, Int b) { return Checked(SaturatingProduct(a, b)); }
+
+// Rounds down. `b` is not 0.
+inline Int FloorQuotient(Int a, Int b) {
+  if (b == 1) return a;
+  const Int quotient =
+      Fits64(a) && Fits64(b) && b != -1 ? static_cast<int64_t>(a) / static_cast<int64_t>(b) : a / b;
+  return (a < 0) != (b < 0) && quotient * b != a ? quotient - 1 : quotient;
+}
+
+inline Int CeilQuotient(Int a, Int b) { return -FloorQuotient(-a, b); }
+inline Int FloorRemainder(Int a, Int b) { return a - FloorQuotient(a, b) * b; }
+inline bool Divides(Int divisor, Int a) { return FloorRemainder(a, divisor) == 0; }
+
+inline Int Gcd(Int a, Int b) {
+  a = Magnitude(a);
+  b = Magnitude(b);
+  if (a == 1 || b == 1) return 1;
+  while (!Fits64(a) || !Fits64(b)) {
+    if (b == 0) return a;
+    const Int remainder = a % b;
+    a = b;
+    b = remainder;
+  }
+  return std::gcd(static_cast<int64_t>(a), static_cast<int64_t>(b));
+}
+
+// The float32 nearest to numerator / denominator.
+float Float32Factor(Int numerator, Int denominator);
+// What scale32 means; kIntLimit in magnitude if the result is too large.
+Int Scale32Value(Int x, Int numerator, Int denominator);
+
+struct Fraction {
+  Int numerator;
+  Int denominator;
+};
+
+// `factor` exactly, in lowest terms.
+Fraction FractionOf(float factor);
+
+std::string ToDecimal(Int a);
+
+}  // namespace dimsat::internal

@@ -1,0 +1,40 @@
+// Constructors that keep terms flat, sorted and reduced, so that associativity, commutativity and
+// distribution never cost an e-graph node. They use no assumptions.
+#pragma once
+
+#include <span>
+
+#include "terms/polynomial.h"
+#include "terms/term_store.h"
+
+namespace dimsat::internal {
+
+// Total floor division: 0 where `divisor` is 0.
+Polynomial MakeDiv(TermStore& terms, Polynomial dividend, const Polynomial& divisor);
+// Cancels what a divisor that is not 0 allows. Where it is 0, the value is arbitrary.
+Polynomial MakeDivByNonZero(TermStore& terms, Polynomial dividend, Polynomial divisor);
+
+// `kind` is kMin or kMax.
+Polynomial MakeExtremum(TermStore& terms, Kind kind, std::span<const Polynomial> operands);
+Id MakeBroadcast(TermStore& terms, std::span<const Id> operands);
+Id MakeSelect(TermStore& terms, Id condition, Id if_true, Id if_false);
+Id MakeScale32(TermStore& terms, Id x, Id numerator, Id denominator);
+
+Id MakeNonNegative(TermStore& terms, Polynomial value);
+Id MakeZero(TermStore& terms, Polynomial value);
+Id MakeNonZero(TermStore& terms, Polynomial value);
+Id MakeNot(TermStore& terms, Id predicate);
+// `kind` is kAnd or kOr.
+Id MakeJunction(TermStore& terms, Kind kind, std::span<const Id> operands);
+Id MakeAnd(TermStore& terms, Id a, Id b);
+Id MakeOr(TermStore& terms, Id a, Id b);
+
+// Any term but a sum or a symbol, from its kind and operands.
+Id Make(TermStore& terms, Kind kind, std::span<const Id> operands);
+// `term` with other operands.
+Id Remake(TermStore& terms, Id term, std::span<const Id> operands);
+
+// The divisor, if `term` divides by a constant. It is then at least 2.
+std::optional<Int> ConstantDivisor(const TermStore& terms, Id term);
+
+}  // namespace dimsat::internal

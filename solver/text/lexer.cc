@@ -1,0 +1,160 @@
+#include "text/lexer.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
+#include "dimsat/solver.h"
+
+namespace dimsat {
+namespace internal {
+namespace {
+
+bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+bool IsWordCharacter(char c) { return absl::ascii_isalnum(c) || c == '_'; }
+
+Token NumberAt(std::string_view text, size_t offset) {
+  size_t end = offset;
+  bool is_decimal = false;
+  for (; end < text.size(); ++end) {
+    const char c = text[end];
+    if (IsDigit(c) || c == '_') continue;
+    const bool exponent_sign = (c == '-' || c == '+') && absl::ascii_tolower(text[end - 1]) == 'e';
+    if (c != '.' && !exponent_sign && !IsWordCharacter(c)) break;
+    is_decimal = true;
+  }
+  return {is_decimal ? TokenKind::kDecimal : TokenKind::kInteger, Op::kNumber,
+          text.substr(offset, end - offset), offset};
+}
+
+Token WordAt(std::string_view text, size_t offset) {
+  size_t end = offset;
+  while (end < text.size() && IsWordCharacter(text[end])) ++end;
+  const std::string_view word = text.substr(offset, end - offset);
+  if (word == "and") return {TokenKind::kOperator, Op::kAnd, word, offset};
+  if (word == "or") return {TokenKind::kOperator, Op::kOr, word, offset};
+  if (word == "not") return {TokenKind::kOperator, Op::kNot, word, offset};
+  return {TokenKind::kWord, Op::kName, word, offset};
+}
+
+[[noreturn]] void RejectCharacter(std::string_view text, size_t offset) {
+  static constexpr std::array<std::pair<std::string_view, std::string_view>, 14> kSpellings = {{
+      {"&&", "and"},
+      {"||", "or"},
+      {"&", "and"},
+      {"|", "or"},
+      {"!", "not"},
+      {"=>", ">="},
+      {"=<", "<="},
+      {"=", "=="},
+      {"\u2265", ">="},
+      {"\u2264", "<="},
+      {"\u2260", "!="},
+      {"\u2212", "-"},
+      {"\u00d7", "*"},
+      {"\u00a0", " "},
+  }};
+  const std::string_view rest = text.substr(offset);
+  for (const auto& [typed, meant] : kSpellings) {
+    if (rest.starts_with(typed)) {
+      throw SyntaxError{offset, absl::StrFormat("write '%s' instead of '%s'", meant, typed)};
+    }
+  }
+  if (rest.starts_with("**") || rest.starts_with('^')) {
+    throw SyntaxError{offset, "there are no powers; write a product such as 'n * n'"};
+  }
+  if (!absl::ascii_isprint(rest[0])) {
+    throw SyntaxError{offset, "unexpected character; expressions are printable ASCII"};
+  }
+  throw SyntaxError{offset, absl::StrFormat("unexpected character '%c'", rest[0])};
+}
+
+}  // namespace
+
+Token NextToken(std::string_view text, size_t offset) {
+  while (offset < text.size() && absl::ascii_isspace(text[offset])) ++offset;
+  if (offset == text.size()) return {TokenKind::kEnd, Op::kNumber, {}, offset};
+  const char c = text[offset];
+  const char next = offset + 1 < text.size() ? text[offset + 1] : '\0';
+  const auto mark = [&](TokenKind kind) {
+    return Token{kind, Op::kNumber, {&text[offset], 1}, offset};
+  };
+  const auto sign = [&](Op op, size_t length) {
+    return Token{TokenKind::kOperator, op, {&text[offset], length}, offset};
+  };
+  switch (c) {
+    case '(':
+      return mark(TokenKind::kOpen);
+    case ')':
+      return mark(TokenKind::kClose);
+    case '[':
+      return mark(TokenKind::kOpenBracket);
+    case ']':
+      return mark(TokenKind::kCloseBracket);
+    case ',':
+      return mark(TokenKind::kComma);
+    case '+':
+      return sign(Op::kAdd, 1);
+    case '-':
+      return sign(Op::kSubtract, 1);
+    case '%':
+      return sign(Op::kMod, 1);
+    case '/':
+      return next == '/' ? sign(Op::kFloorDiv, 2) : mark(TokenKind::kSlash);
+    case '<':
+      return next == '=' ? sign(Op::kLessEqual, 2) : sign(Op::kLess, 1);
+    case '>':
+      return next == '=' ? sign(Op::kGreaterEqual, 2) : sign(Op::kGreater, 1);
+    default:
+      break;
+  }
+  if (IsDigit(c) || (c == '.' && IsDigit(next))) return NumberAt(text, offset);
+  if (IsWordCharacter(c)) return WordAt(text, offset);
+  if (c == '*' && next != '*') return sign(Op::kMultiply, 1);
+  if (c == '=' && next == '=') return sign(Op::kEqual, 2);
+  if (c == '!' && next == '=') return sign(Op::kNotEqual, 2);
+  RejectCharacter(text, offset);
+}
+
+std::optional<Op> FunctionNamed(std::string_view name) {
+  static constexpr std::array<std::pair<std::string_view, Op>, 14> kFunctions = {{
+      {"min", Op::kMin},
+      {"max", Op::kMax},
+      {"abs", Op::kAbs},
+      {"ceildiv", Op::kCeilDiv},
+      {"truncdiv", Op::kTruncDiv},
+      {"broadcast", Op::kBroadcast},
+      {"select", Op::kSelect},
+      {"scale32", Op::kScale32},
+      {"Add", Op::kAdd},
+      {"Mul", Op::kMultiply},
+      {"Div", Op::kFloorDiv},
+      {"Min", Op::kMin},
+      {"Max", Op::kMax},
+      {"Broadcast", Op::kBroadcast},
+  }};
+  for (const auto& [spelling, op] : kFunctions) {
+    if (name == spelling) return op;
+  }
+  return std::nullopt;
+}
+
+}  // namespace internal
+
+bool IsSymbolName(std::string_view name) {
+  static constexpr std::array<std::string_view, 35> kKeywords = {
+      "False", "None",     "True",  "and",    "as",   "assert", "async",  "await",    "break",
+      "class", "continue", "def",   "del",    "elif", "else",   "except", "finally",  "for",
+      "from",  "global",   "if",    "import", "in",   "is",     "lambda", "nonlocal", "not",
+      "or",    "pass",     "raise", "return", "try",  "while",  "with",   "yield"};
+  if (name.empty() || internal::IsDigit(name[0])) return false;
+  if (!std::all_of(name.begin(), name.end(), internal::IsWordCharacter)) return false;
+  if (name.size() == 1 || (name.back() != '2' && internal::IsDigit(name.back()))) return true;
+  // Paddle's capitalised functions are told from symbols by the parenthesis that follows.
+  const bool is_function = absl::ascii_islower(name[0]) && internal::FunctionNamed(name);
+  return !is_function && !std::binary_search(kKeywords.begin(), kKeywords.end(), name);
+}
+
+}  // namespace dimsat
