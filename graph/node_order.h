@@ -1,26 +1,21 @@
 // Puts nodes in dependency order.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
+#include <span>
 #include <variant>
 #include <vector>
 
-namespace dimsat::internal {
+#include "dimsat/graph.h"
 
-// Both are positions in a list of nodes.
-struct Dependency {
-  uint32_t user;
-  uint32_t producer;
-};
+namespace dimsat::internal {
 
 struct Cycle {
   uint32_t member;
 };
 
-// The positions of `count` nodes, each after its producers and otherwise as they were.
-// `dependencies` is sorted by user.
-std::variant<std::vector<uint32_t>, Cycle> OrderNodes(size_t count,
-                                                      const std::vector<Dependency>& dependencies);
+// The positions of `nodes`, each after those whose results it or its regions use, and otherwise as
+// they were.
+std::variant<std::vector<uint32_t>, Cycle> OrderNodes(std::span<const Node> nodes);
 
 }  // namespace dimsat::internal

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/hash/hash.h"
 #include "absl/strings/str_format.h"
 #include "dimsat/model_io.h"
 #include "dimsat/status_macros.h"
@@ -101,42 +102,46 @@ struct BodyFields {
   std::vector<Named> inputs, outputs, declarations;
 };
 
-// The names of one body, and the uses in its nodes, which wait until all names are known.
+// The names of one body, and what in its nodes has to wait until all of them are known.
 struct NameScope {
   struct Definition {
     ValueId id = kAbsent;
     int32_t producer = -1;  // The position of its node in the file.
   };
+  // An operand that no earlier node of this body defines.
+  struct Operand {
+    int32_t node = 0;
+    std::string_view name;
+    ValueId* slot = nullptr;
+  };
   struct Subgraph {
-    uint32_t node = 0;
+    int32_t node = 0;
     std::string_view attribute;
     std::string_view proto;
   };
+  // Abseil's hash of its own string_view is much the faster.
+  struct Hash {
+    size_t operator()(std::string_view name) const {
+      return absl::HashOf(absl::string_view(name.data(), name.size()));
+    }
+  };
+
+  // The innermost definition. Notes whether it comes too late for the node around the use.
+  ValueId LookUp(std::string_view name) {
+    const auto found = names.find(name);
+    if (found == names.end()) return outer == nullptr ? kAbsent : outer->LookUp(name);
+    sorted = sorted && found->second.producer < user;
+    return found->second.id;
+  }
 
   NameScope* outer = nullptr;
   int depth = 0;
-  absl::flat_hash_map<std::string_view, Definition> names;
-  Messages operands;                // Of all nodes, one after the other.
-  std::vector<Subgraph> subgraphs;  // The same.
-  uint32_t user = 0;                // The node whose uses are being looked up.
-  std::vector<internal::Dependency> dependencies;
+  absl::flat_hash_map<std::string_view, Definition, Hash> names;
+  std::vector<Operand> operands;
+  std::vector<Subgraph> subgraphs;
+  int32_t user = 0;  // The position of the node whose uses are being looked up.
   bool sorted = true;
 };
-
-// Finds the innermost definition, and notes that the node around the use depends on it.
-ValueId LookUp(NameScope& innermost, std::string_view name) {
-  for (NameScope* scope = &innermost; scope != nullptr; scope = scope->outer) {
-    const auto found = scope->names.find(name);
-    if (found == scope->names.end()) continue;
-    if (found->second.producer >= 0) {
-      const auto producer = static_cast<uint32_t>(found->second.producer);
-      scope->dependencies.push_back({scope->user, producer});
-      scope->sorted = scope->sorted && producer < scope->user;
-    }
-    return found->second.id;
-  }
-  return kAbsent;
-}
 
 class ModelReader {
  public:
@@ -235,23 +240,20 @@ class ModelReader {
     node_count_ += fields.nodes.size();
     DIMSAT_RETURN_IF_ERROR(internal::CheckNesting(scope.depth, "regions"));
     DIMSAT_RETURN_IF_ERROR(internal::CheckCount(node_count_, "nodes"));
-    // Most nodes have one result and two operands.
+    // Most nodes have one result.
     const size_t expected = fields.nodes.size() + fields.inputs.size() + fields.dense.size();
     scope.names.reserve(expected);
-    scope.operands.reserve(2 * fields.nodes.size());
-    scope.dependencies.reserve(2 * fields.nodes.size());
     if (graph_.values.empty()) graph_.values.reserve(expected + expected / 2);
 
     ModelFile::Body body;
     DIMSAT_RETURN_IF_ERROR(ReadSources(fields, scope, body.region));
     const std::span<Node> nodes = file_.Array<Node>(fields.nodes.size());
-    std::vector<std::span<ValueId>> inputs(nodes.size());
-    for (uint32_t i = 0; i < nodes.size(); ++i) {
-      DIMSAT_RETURN_IF_ERROR(ReadNode(fields.nodes[i], i, scope, nodes[i], inputs[i]));
+    for (int32_t i = 0; i < std::ssize(nodes); ++i) {
+      DIMSAT_RETURN_IF_ERROR(ReadNode(fields.nodes[i], i, scope, nodes[i]));
     }
     DIMSAT_RETURN_IF_ERROR(internal::CheckCount(graph_.values.size(), "values"));
-    DIMSAT_RETURN_IF_ERROR(ResolveUses(scope, nodes, inputs));
-    if (!scope.sorted) DIMSAT_RETURN_IF_ERROR(Sort(scope, nodes, body.order));
+    DIMSAT_RETURN_IF_ERROR(ResolveUses(scope, nodes));
+    if (!scope.sorted) DIMSAT_RETURN_IF_ERROR(Sort(nodes, body.order));
     body.region.nodes = nodes;
     DIMSAT_RETURN_IF_ERROR(ReadResults(fields, scope, body.region));
     return file_.bodies.insert_or_assign(proto.data(), std::move(body)).first->second.region;
@@ -298,23 +300,21 @@ class ModelReader {
     return absl::OkStatus();
   }
 
-  // Defines the node's results. Its operands and subgraphs are left in `scope` for ResolveUses.
-  absl::Status ReadNode(std::string_view proto, uint32_t position, NameScope& scope, Node& node,
-                        std::span<ValueId>& inputs) {
+  absl::Status ReadNode(std::string_view proto, int32_t position, NameScope& scope, Node& node) {
     namespace tag = wire::node;
-    const size_t first_operand = scope.operands.size();
+    inputs_.clear();
     outputs_.clear();
     node_attributes_.clear();
     std::string_view overload;
     for (wire::Reader reader = wire::Open(proto); reader.next();) {
       switch (reader.tag_and_type()) {
         case tag::kInput:
-          scope.operands.push_back(wire::View(reader));
+          inputs_.push_back(wire::View(reader));
           break;
         case tag::kOutput: {
           const std::string_view name = wire::View(reader);
           ValueId& id = outputs_.emplace_back(kAbsent);
-          if (!name.empty() && !Define(scope, name, static_cast<int32_t>(position), id)) {
+          if (!name.empty() && !Define(scope, name, position, id)) {
             return Malformed("value '%s' is defined twice", name);
           }
           break;
@@ -344,7 +344,7 @@ class ModelReader {
           reader.skip();
       }
     }
-    node.inputs = inputs = file_.Array<ValueId>(scope.operands.size() - first_operand);
+    node.inputs = ReadOperands(position, scope);
     node.outputs = file_.Copy(outputs_);
     node.attributes = file_.Copy(node_attributes_);
     for (const Opsets* opsets : {&opsets_, &function_opsets_}) {
@@ -352,42 +352,53 @@ class ModelReader {
         node.opset = found->second;
       }
     }
+    if (functions_.empty()) return absl::OkStatus();
     const auto called = functions_.find({node.domain, node.op, overload});
     if (called != functions_.end()) node.function = called->second;
     return absl::OkStatus();
   }
 
-  absl::Status ResolveUses(NameScope& scope, std::span<Node> nodes,
-                           const std::vector<std::span<ValueId>>& inputs) {
-    auto operand = scope.operands.begin();
-    auto subgraph = scope.subgraphs.begin();
-    std::vector<Region> regions;
-    for (scope.user = 0; scope.user < nodes.size(); ++scope.user) {
-      Node& node = nodes[scope.user];
-      for (ValueId& input : inputs[scope.user]) {
-        const std::string_view name = *operand++;
-        input = name.empty() ? kAbsent : LookUp(scope, name);
-        if (input == kAbsent && !name.empty()) {
-          return Malformed("node '%s' (%s) uses '%s', which nothing defines", graph_.NameOf(node),
-                           node.op, name);
-        }
+  std::span<ValueId> ReadOperands(int32_t position, NameScope& scope) {
+    const std::span<ValueId> ids = file_.Array<ValueId>(inputs_.size());
+    for (size_t i = 0; i < ids.size(); ++i) {
+      ids[i] = kAbsent;
+      if (inputs_[i].empty()) continue;
+      const auto found = scope.names.find(inputs_[i]);
+      if (found != scope.names.end() && found->second.producer < position) {
+        ids[i] = found->second.id;
+      } else {
+        scope.operands.push_back({position, inputs_[i], &ids[i]});
       }
-      regions.clear();
+    }
+    return ids;
+  }
+
+  absl::Status ResolveUses(NameScope& scope, std::span<Node> nodes) {
+    for (const NameScope::Operand& operand : scope.operands) {
+      scope.user = operand.node;
+      *operand.slot = scope.LookUp(operand.name);
+      if (*operand.slot != kAbsent) continue;
+      return Malformed("node '%s' (%s) uses '%s', which nothing defines",
+                       graph_.NameOf(nodes[operand.node]), nodes[operand.node].op, operand.name);
+    }
+    for (auto subgraph = scope.subgraphs.begin(); subgraph != scope.subgraphs.end();) {
+      scope.user = subgraph->node;
+      std::vector<Region> regions;
       for (; subgraph != scope.subgraphs.end() && subgraph->node == scope.user; ++subgraph) {
         DIMSAT_ASSIGN_OR_RETURN(
-            Region region, ReadBody(subgraph->proto, BodyFields::OfGraph(subgraph->proto), &scope));
-        region.name = subgraph->attribute;
-        regions.push_back(region);
+            regions.emplace_back(), ReadBody(subgraph->proto, BodyFields::OfGraph(subgraph->proto), &scope));
+        regions.back().name = subgraph->attribute;
       }
-      if (regions.size() == 2 && regions[1].name == "then_branch")
+      if (regions.size() == 2 && regions[1].name == "then_branch") {
         std::swap(regions[0], regions[1]);
-      node.regions = file_.Copy(regions);
+      }
+      nodes[scope.user].regions = file_.Copy(regions);
     }
     return absl::OkStatus();
   }
 
-  absl::Status Sort(const NameScope& scope, std::span<Node> nodes, std::vector<uint32_t>& order) {
-    auto outcome = internal::OrderNodes(nodes.size(), scope.dependencies);
+  absl::Status Sort(std::span<Node> nodes, std::vector<uint32_t>& order) {
+    auto outcome = internal::OrderNodes(nodes);
     if (const auto* cycle = std::get_if<internal::Cycle>(&outcome)) {
       const Node& node = nodes[cycle->member];
       return Malformed("node '%s' (%s) depends on its own result", graph_.NameOf(node), node.op);
@@ -412,7 +423,7 @@ class ModelReader {
     }
     const std::span<ValueId> results = file_.Array<ValueId>(fields.outputs.size());
     for (size_t i = 0; i < results.size(); ++i) {
-      results[i] = LookUp(scope, fields.outputs[i].name);
+      results[i] = scope.LookUp(fields.outputs[i].name);
       if (results[i] == kAbsent) {
         return Malformed("nothing defines the output '%s'", fields.outputs[i].name);
       }
@@ -429,6 +440,7 @@ class ModelReader {
   std::map<FunctionKey, int32_t> functions_;
   size_t node_count_ = 0;
   // Reused from one node to the next.
+  Messages inputs_;
   std::vector<ValueId> outputs_;
   std::vector<Attribute> node_attributes_;
 };
