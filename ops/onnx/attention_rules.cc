@@ -118,7 +118,8 @@ void MultiHead(Op& op, int past) {
   op.Set(2, attention.value.Split());
   if (op.node().output(3) == kAbsent) return;
   if (shared) attention.key.length = op.Integer(past + 2) + fresh_keys;
-  op.Set(3, op.Type(0) == DType::kFloat32 ? op.Type(0) : op.Declared(3).dtype, attention.Scores());
+  // Nothing but the model's declaration gives the type of the scores.
+  op.Set(3, op.Declared(3).dtype, attention.Scores());
 }
 
 Attention AttendGrouped(Op& op) {
@@ -254,6 +255,11 @@ void AddAttentionRules(RuleTable& table) {
   table.Add("LinearAttention com.microsoft.LinearAttention", RecurrentAttention);
   table.Add("CausalConvWithState",
             "[b, c, _], [c, 1, k], [c]?, _ -> $0, [b, c, (k - 1) * @dilation(1)]");
+  table.Add("com.microsoft.CausalConvWithState",
+            "_, _, _, [...] if @input_channels(0) == 0 -> $0, $3"
+            " | _* if @input_channels(0) == 0 -> $0"
+            " | [...s, _], _* -> [...s, @input_channels]");
+  table.Add("com.microsoft.LinearAttentionGate com.microsoft.EngramGate", "_* -> $0, $0");
   table.Add("TensorScatter", ScatterIntoCache);
 }
 

@@ -1,8 +1,10 @@
 // What onnxruntime's optimisers make of several standard ops, apart from attention.
 #include "onnx/other_rules.h"
 #include "shapes/contraction.h"
+#include "shapes/control_flow.h"
 #include "shapes/elementwise.h"
 #include "shapes/indexing.h"
+#include "shapes/layout.h"
 
 namespace dimsat::onnx {
 namespace {
@@ -69,6 +71,19 @@ void SearchBeams(Op& op) {
   op.Set(1, op.Has(5) ? op.Type(5) : op.Declared(1).dtype, beams);
 }
 
+void PadAllAxes(Op& op) {
+  Shape x = op.ShapeOf(0);
+  const Shape pads = op.Integers(1);
+  op.Check(pads.rank() == 2 * x.rank(), "each axis has two pads");
+  for (int64_t i = 0; i < x.rank(); ++i) x.Set(i, PadExtent(op, x[i], pads[i], pads[x.rank() + i]));
+  op.Return(x);
+}
+
+void RangeWithDefaultStep(Op& op) {
+  const Element step = op.Has(2) ? OnlyElement(op.Input(2)) : ElementOf(op.Type(0), 1);
+  op.Return(Arange(op, op.Type(0), OnlyElement(op.Input(0)), OnlyElement(op.Input(1)), step));
+}
+
 }  // namespace
 
 Shape FusedGemmShape(Op& op, int a, int b, int addend) {
@@ -88,6 +103,10 @@ void AddFusedRules(RuleTable& table) {
   table.Add("com.microsoft.BiasGelu com.microsoft.FastGelu", "[..., d], [d] -> $0 | _ -> $0");
   table.Add("com.microsoft.BiasSplitGelu", "[...s, 2*d], [2*d] -> [...s, d]");
   table.Add("com.microsoft.BiasDropout", "_* -> $0, bool $0");
+  table.Add(
+      "com.microsoft.BranchwiseRMSNorm com.microsoft.GatedAdd com.microsoft.GatedRMSNorm "
+      "com.microsoft.HyperConnectionPostMix com.microsoft.ScaledSiLU",
+      LikeInput);
   table.Add("com.microsoft.SkipGroupNorm", "_* -> $0, $0");
 
   // onnxruntime puts this one in the default domain.
@@ -110,6 +129,13 @@ void AddFusedRules(RuleTable& table) {
   });
   table.Add("com.microsoft.Inverse", "[..., n, n] -> $0");
   table.Add("com.microsoft.CDist", "[m, k], [n, k] -> [m, n]");
+
+  // From before the standard had these.
+  table.Add("com.microsoft.GatherND",
+            [](Op& op) { op.Return(GatherNd(op, op.Input(0), op.Input(1), 0)); });
+  table.Add("com.microsoft.Pad", PadAllAxes);
+  table.Add("com.microsoft.Range", RangeWithDefaultStep);
+  table.Add("com.microsoft.Unique", "[n] -> [r], int64[n], int64[r] where min(n, 1) <= r <= n");
 
   table.Add("com.microsoft.BeamSearch com.microsoft.WhisperBeamSearch", SearchBeams);
   table.Add("com.microsoft.GreedySearch com.microsoft.Sampling", "[b, _], _* -> int32[b, ...$1]");

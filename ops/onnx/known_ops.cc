@@ -5,7 +5,7 @@
 namespace dimsat {
 namespace {
 
-// As of onnx 1.24. scripts/onnx_checks/node_tests.py names any that a later release adds.
+// As of onnx 1.24. scripts/onnx/node_tests.py names any that a later release adds.
 constexpr std::string_view kStandardOps =
     "Abs Acos Acosh Add AffineGrid And ArgMax ArgMin Asin Asinh Atan Atanh Attention AveragePool "
     "BatchNormalization Bernoulli BitCast BitShift BitwiseAnd BitwiseNot BitwiseOr BitwiseXor "
