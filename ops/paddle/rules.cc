@@ -1,0 +1,78 @@
+#include "paddle/rules.h"
+
+#include <string>
+
+namespace dimsat::paddle {
+
+void AddRules(RuleTable& table) {
+  AddControlFlowRules(table);
+  AddCreationRules(table);
+  AddDetectionRules(table);
+  AddElementwiseRules(table);
+  AddIndexingRules(table);
+  AddLayoutRules(table);
+  AddLinearAlgebraRules(table);
+  AddLossRules(table);
+  AddQuantizationRules(table);
+  AddReductionRules(table);
+  AddResizeRules(table);
+  AddSequenceRules(table);
+  AddWindowRules(table);
+}
+
+int InPlaceOperand(const Node& node) {
+  const std::string_view name = node.op;
+  if (!name.ends_with('_')) return -1;
+  if (name == "where_" || name == "assign_out_") return 1;
+  // These update only their floating-point state, and not from result 0.
+  if (name.ends_with("batch_norm_") || name.starts_with("fused_") || name.starts_with("fake_") ||
+      name == "rnn_" || name == "moving_average_abs_max_scale_" || name == "coalesce_tensor_" ||
+      name == "masked_multihead_attention_" || name == "random_routing_") {
+    return -1;
+  }
+  return 0;
+}
+
+bool CheckOperandCount(Op& op, int count) {
+  if (op.input_count() <= count) return op.ok();
+  return op.Check(false, "it has at most " + std::to_string(count) + " operands, not " +
+                             std::to_string(op.input_count()));
+}
+
+Shape IntArray(Op& op, int i, std::string_view name) {
+  return op.node().Find(name) != nullptr && !op.Has(i) ? Shape(op.Ints(name)) : op.Integers(i);
+}
+
+std::optional<std::vector<int64_t>> ConstantIntArray(Op& op, int i, std::string_view name) {
+  if (op.node().Find(name) != nullptr && !op.Has(i)) return op.Ints(name);
+  op.Input(i);
+  return op.Constants(i);
+}
+
+std::vector<double> FloatList(const Op& op, std::string_view name) {
+  return op.node().Floats(name).value_or(std::vector<double>());
+}
+
+bool IsChannelLast(const Op& op) { return op.String("data_format").ends_with("HWC"); }
+
+DType RealType(DType dtype) {
+  if (dtype == DType::kComplex64) return DType::kFloat32;
+  return dtype == DType::kComplex128 ? DType::kFloat64 : dtype;
+}
+
+DType ComplexType(DType dtype) {
+  if (dtype == DType::kFloat32) return DType::kComplex64;
+  return dtype == DType::kFloat64 ? DType::kComplex128 : dtype;
+}
+
+Shape FreshShape(Op& op, int64_t rank, const Dim& max) {
+  Shape shape;
+  for (int64_t axis = 0; axis < rank; ++axis) shape.Append(op.Fresh(0, max));
+  return shape;
+}
+
+Dim DiagonalLength(const Dim& rows, const Dim& columns, const Dim& offset) {
+  return Max(Min(rows + Min(offset, 0), columns - Max(offset, 0)), 0);
+}
+
+}  // namespace dimsat::paddle

@@ -1,0 +1,3 @@
+dimsat_test(paddle
+  SOURCES *.cc
+  LIBRARIES dimsat::ops absl::strings simdjson::simdjson)
