@@ -5,10 +5,8 @@ target_compile_features(dimsat_cli PRIVATE cxx_std_20)
 target_link_libraries(dimsat_cli PRIVATE dimsat::report CLI11::CLI11 simdjson::simdjson)
 dimsat_embed_abseil(dimsat_cli)
 
-# CLI11 runs once, for microseconds, and optimising it doubles the time to compile it.
 set_source_files_properties(arguments.cc PROPERTIES
-  COMPILE_DEFINITIONS DIMSAT_VERSION="${PROJECT_VERSION}"
-  COMPILE_OPTIONS -O0)
+  COMPILE_DEFINITIONS DIMSAT_VERSION="${PROJECT_VERSION}")
 
 # Provisional, until every layer is implemented.
 include_directories(${PROJECT_SOURCE_DIR}/runtime/include)

@@ -9,7 +9,9 @@ foreach(layer ${DIMSAT_LAYERS})
   install(TARGETS ${targets} EXPORT dimsat-${layer} COMPONENT dimsat
     INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   install(EXPORT dimsat-${layer} NAMESPACE dimsat:: DESTINATION ${package_folder} COMPONENT dimsat)
-  install(DIRECTORY ${layer}/include/ TYPE INCLUDE COMPONENT dimsat)
+  if(NOT layer STREQUAL "rules") # Only the solver reads those.
+    install(DIRECTORY ${layer}/include/ TYPE INCLUDE COMPONENT dimsat)
+  endif()
 endforeach()
 
 configure_file(cmake/dimsat-config.cmake.in dimsat-config.cmake @ONLY)

@@ -1,6 +1,6 @@
 // Reads an ONNX model, infers its shapes, and writes it back.
 #include "dimsat/model_io.h"
-#include "harness.h"
+#include "inference.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   namespace fuzz = dimsat::fuzz;

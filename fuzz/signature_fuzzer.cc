@@ -1,7 +1,7 @@
 // Reads a file of signatures, and applies those of the ops f, g and h to operands of several ranks.
 #include "dimsat/graph_builder.h"
 #include "dimsat/op_rules.h"
-#include "harness.h"
+#include "inference.h"
 
 namespace dimsat::fuzz {
 namespace {
