@@ -21,6 +21,8 @@ class RuleTable {
   struct Entry {
     void (*function)(Op&) = nullptr;
     std::string_view signature;
+
+    void Run(Op& op) const { function != nullptr ? function(op) : op.Apply(signature); }
   };
 
   // Built on first use.
@@ -59,6 +61,8 @@ void AddOtherRules(RuleTable& table);
 
 namespace paddle {
 void AddRules(RuleTable& table);
+// The operand that becomes result 0 of a node whose name ends in `_`, or -1.
+int InPlaceOperand(const Node& node);
 }  // namespace paddle
 
 }  // namespace dimsat

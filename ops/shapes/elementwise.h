@@ -42,6 +42,8 @@ enum class BinaryOp : uint8_t {
 
 enum class UnaryOp : uint8_t { kNeg, kAbs, kSign, kRelu, kNot, kFloor, kCeil, kReciprocal, kSqrt };
 
+// On integers of any size.
+Element IntegerBinary(BinaryOp kind, const Dim& a, const Dim& b);
 // Has the type of `a`, or is bool.
 Symbolic Binary(Op& op, BinaryOp kind, const Symbolic& a, const Symbolic& b);
 Symbolic Unary(Op& op, UnaryOp kind, const Symbolic& x);

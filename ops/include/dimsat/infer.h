@@ -50,8 +50,10 @@ struct SymbolInfo {
   Origin origin = Origin::kInput;
   // For kInput: the model's own name for the dimension, or `INPUT[AXIS]`.
   std::string label;
-  // For the others: the node that brings it in, and inclusive bounds over earlier symbols.
+  // For the others: the node that brings it in.
   std::string node;
+  // Inclusive, over earlier symbols. An input has them only if its label is a formula of other
+  // inputs, such as `past + seq`, that the results assume; both are then that formula.
   std::optional<Dim> min;
   std::optional<Dim> max;
   // Made inside a loop body, so that it may differ from one iteration to the next.

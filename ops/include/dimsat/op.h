@@ -108,6 +108,8 @@ class Op {
   Dim RequireEqual(const Dim& a, const Dim& b, std::string_view what);
   Shape RequireSame(const Shape& a, const Shape& b, std::string_view what);
   void RequireAtMost(const Dim& low, const Dim& high, std::string_view what);
+  void RequireRelation(const Predicate& claim, const Dim& left, const Dim& right,
+                       std::string_view what);
   // The op is malformed unless `holds`. Returns ok().
   bool Check(bool holds, std::string_view what);
   // With a reason, it also warns.
@@ -145,7 +147,8 @@ class Op {
   const Symbolic& Output(int i) const;
   // What the model says of result `i`.
   const dimsat::Type& Declared(int i) const;
-  // For an op that changes operand `i` in place: later uses of that operand see `value`.
+  // For an op that changes operand `i` in place: later uses of that operand, or of result 0,
+  // which is the same object, see `value`.
   void Overwrite(int i, Symbolic value);
   // Requirements and results from a line of signature, such as "[m, k], [k] -> [m]".
   void Apply(std::string_view signature);
@@ -158,7 +161,6 @@ class Op {
 
   const Symbolic& Peek(int i) const;
   void Stop(State state, std::string problem);
-  void Demand(const Predicate& claim, std::string_view what, const Dim& left, const Dim& right);
 
   internal::Pass& pass_;
   const Node& node_;

@@ -1,0 +1,247 @@
+#include "dimsat/infer.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "absl/strings/str_format.h"
+#include "dimsat/status_macros.h"
+#include "pass/accepted_sizes.h"
+#include "pass/declarations.h"
+#include "pass/inputs.h"
+#include "pass/pass.h"
+#include "shapes/lists.h"
+
+namespace dimsat {
+namespace {
+
+using internal::Findings;
+using internal::FormMap;
+using internal::Pass;
+
+constexpr size_t kMaxWarnings = 100;
+
+// How many of the first `count` checks it takes, with all of `needed`, to refute `claim`.
+size_t ChecksToRefute(Solver& solver, const Findings& findings, const Predicate& claim,
+                      const std::vector<size_t>& needed, size_t count) {
+  const Solver::Scope scope(solver);
+  for (const Predicate& bound : findings.bounds) solver.Assume(bound);
+  for (const size_t i : needed) solver.Assume(findings.checks[i].claim);
+  for (size_t i = 0; i < count; ++i) {
+    if (solver.Proves(!claim)) return i;
+    solver.Assume(findings.checks[i].claim);
+  }
+  return count;
+}
+
+Conflict ExplainFailure(Solver& solver, const Findings& findings, const Requirement& failure) {
+  constexpr size_t kMaxNamed = 8;
+  Conflict conflict = {{failure.node}, internal::DescribeFailure(failure)};
+  // The last check that it takes is needed. So is the last that it takes besides, and so on.
+  std::vector<size_t> needed;
+  size_t count = findings.checks.size();
+  while (needed.size() < kMaxNamed &&
+         (count = ChecksToRefute(solver, findings, failure.claim, needed, count)) > 0) {
+    needed.push_back(--count);
+    const Requirement& check = findings.checks[count];
+    conflict.nodes.push_back(check.node);
+    absl::StrAppendFormat(&conflict.message, "; node %s (%s) needs %s", check.node, check.op,
+                          check.claim.ToString());
+  }
+  return conflict;
+}
+
+// Simplifies shapes once more, now that all requirements are known.
+class ShapePolisher {
+ public:
+  ShapePolisher(Solver& solver, std::vector<Replacement> replacements)
+      : solver_(solver), replacements_(std::move(replacements)) {}
+
+  Dim Polish(const Dim& dim) {
+    if (dim.AsConstant() || !dim.ok()) return dim;
+    const auto [entry, is_new] = polished_.try_emplace(dim);
+    if (is_new) entry->second = solver_.Simplify(Substitute(dim, replacements_));
+    return entry->second.ok() ? entry->second : dim;
+  }
+
+  void Polish(Symbolic& value) {
+    if (value.is_list()) return PolishList(value);
+    const Shape& shape = value.shape();
+    const auto stays = [&](const Dim& dim) { return dim.AsConstant() || Polish(dim).SameAs(dim); };
+    if (std::all_of(shape.begin(), shape.end(), stays)) return;
+    Shape polished;
+    for (const Dim& dim : shape) polished.Append(Polish(dim));
+    value = value.Reshaped(std::move(polished));
+  }
+
+ private:
+  void PolishList(Symbolic& list) {
+    std::vector<Symbolic> items(list.items().begin(), list.items().end());
+    if (list.typical() != nullptr) items.push_back(*list.typical());
+    for (Symbolic& item : items) Polish(item);
+    list = SameKindAs(list, list.typical() != nullptr
+                                ? Symbolic::Repeated(Polish(list.length()), std::move(items[0]))
+                                : Symbolic::List(std::move(items), list.dtype()));
+  }
+
+  Solver& solver_;
+  const std::vector<Replacement> replacements_;
+  FormMap<Dim, Dim> polished_;
+};
+
+// Finds the symbols that a result mentions. The rest belong to rounds of inference that were
+// discarded, or have been replaced.
+class MentionFinder {
+ public:
+  explicit MentionFinder(const internal::SymbolTable& symbols)
+      : symbols_(symbols), mentioned_(symbols.size() + 1) {}
+
+  bool mentioned(size_t index) const { return mentioned_[index]; }
+
+  void Note(const Predicate& claim) { NoteSymbols(claim); }
+  void Note(const Dim& dim) {
+    if (dim.ok() && !dim.AsConstant() && seen_.try_emplace(dim).second) NoteSymbols(dim);
+  }
+  void Note(const Symbolic& value) {
+    for (const Dim& dim : value.shape()) Note(dim);
+    for (const Element& element : value.elements()) Note(element.dim().value_or(0));
+    for (const Symbolic& item : value.items()) Note(item);
+    if (value.typical() != nullptr) Note(*value.typical());
+    if (value.is_list()) Note(value.length());
+    if (const auto extremes = value.range() != nullptr ? value.extremes() : std::nullopt) {
+      Note(extremes->least);
+      Note(extremes->greatest);
+    }
+  }
+
+ private:
+  void NoteSymbols(const internal::Handle& x) {
+    for (const Dim& symbol : x.Symbols()) mentioned_[symbols_.IndexOf(symbol)] = true;
+  }
+
+  const internal::SymbolTable& symbols_;
+  std::vector<bool> mentioned_;
+  FormMap<Dim, bool> seen_;
+};
+
+std::vector<SymbolInfo> MentionedSymbols(internal::SymbolTable& symbols,
+                                         const Inference& inference) {
+  MentionFinder finder(symbols);
+  if (symbols.size() > symbols.input_count()) {
+    for (const Symbolic& value : inference.values) finder.Note(value);
+    for (const Requirement& check : inference.checks) finder.Note(check.claim);
+    for (const Predicate& fact : inference.assumes) finder.Note(fact);
+  }
+  std::vector<SymbolInfo> kept;
+  for (size_t i = symbols.size(); i-- > 0;) {
+    if (i >= symbols.input_count() && !finder.mentioned(i)) continue;
+    finder.Note(symbols[i].min.value_or(0));
+    finder.Note(symbols[i].max.value_or(0));
+    kept.push_back(symbols[i]);
+  }
+  std::reverse(kept.begin(), kept.end());
+  return kept;
+}
+
+std::vector<std::string> DistinctWarnings(const Pass& pass, const std::vector<std::string>& all) {
+  std::vector<std::string> distinct;
+  for (const std::string& op : pass.unsupported()) {
+    distinct.push_back(absl::StrFormat("there is no rule for %s, so its results %s", op,
+                                       pass.graph().dialect == Dialect::kPaddle
+                                           ? "have their declared shapes"
+                                           : "have unknown sizes"));
+  }
+  std::set<std::string_view> seen;
+  for (const std::string& warning : all) {
+    if (seen.insert(warning).second && seen.size() <= kMaxWarnings) distinct.push_back(warning);
+  }
+  if (seen.size() > kMaxWarnings) {
+    distinct.push_back(absl::StrFormat("%d more warnings", seen.size() - kMaxWarnings));
+  }
+  return distinct;
+}
+
+// What the rules have assumed, with nothing redundant.
+std::vector<Predicate> DistinctAssumptions(Solver& solver, const std::vector<Predicate>& all) {
+  FormMap<Predicate, bool> seen;
+  std::vector<Requirement> facts;
+  for (const Predicate& fact : all) {
+    if (seen.try_emplace(fact).second) facts.push_back({fact});
+  }
+  internal::DropImplied(solver, facts);
+  std::vector<Predicate> distinct;
+  distinct.reserve(facts.size());
+  for (const Requirement& fact : facts) distinct.push_back(fact.claim);
+  return distinct;
+}
+
+// Runs the rules. What they assume ends here, so that the requirements can be reduced afterwards.
+absl::Status Walk(Pass& pass) {
+  const Solver::Scope scope(pass.solver());
+  pass.Run(pass.graph().main);
+  Findings& findings = pass.findings();
+  if (pass.running() && !findings.checks.empty() && pass.solver().Proves(false)) {
+    findings.failure = findings.checks.back();
+    findings.checks.pop_back();
+  }
+  return pass.status();
+}
+
+void Report(Pass& pass, Inference& inference) {
+  Solver& solver = pass.solver();
+  Findings& findings = pass.findings();
+  if (findings.failure) inference.conflict = ExplainFailure(solver, findings, *findings.failure);
+  inference.unsupported.assign(pass.unsupported().begin(), pass.unsupported().end());
+  inference.warnings = DistinctWarnings(pass, findings.warnings);
+
+  std::vector<Requirement> on_inputs;
+  std::vector<Predicate> on_data = std::move(findings.bounds);
+  for (const Requirement& check : findings.checks) {
+    for (const Predicate& part : check.claim.Conjuncts()) {
+      if (pass.symbols().OverInputs(part)) {
+        on_inputs.push_back({part, check.node, check.op, check.what});
+      } else {
+        on_data.push_back(part);
+      }
+    }
+  }
+  inference.checks = std::move(findings.checks);
+  inference.requirements = internal::ReduceChecks(solver, on_inputs);
+  const std::vector<Predicate> rested_on = DistinctAssumptions(solver, findings.assumes);
+  const size_t first_unassumed = inference.assumes.size();
+  ShapePolisher polisher(solver, internal::AdoptLabelFormulas(pass, inference));
+  inference.assumes.insert(inference.assumes.end(), rested_on.begin(), rested_on.end());
+  for (const Requirement& requirement : inference.requirements) solver.Assume(requirement.claim);
+  for (const Predicate& fact : on_data) solver.Assume(fact);
+
+  // The inputs keep the names that the model gives them.
+  std::vector<Symbolic> inputs;
+  const std::span<const ValueId> ids = pass.graph().main.arguments;
+  inference.values = pass.TakeValues();
+  for (const ValueId id : ids) inputs.push_back(inference.values[static_cast<size_t>(id)]);
+  for (Symbolic& value : inference.values) polisher.Polish(value);
+  for (size_t i = 0; i < ids.size(); ++i) inference.values[static_cast<size_t>(ids[i])] = inputs[i];
+
+  for (const Predicate& fact : std::span(inference.assumes).subspan(first_unassumed)) {
+    solver.Assume(fact);
+  }
+  internal::WarnOfStaleDeclarations(pass, inference);
+  inference.symbols = MentionedSymbols(pass.symbols(), inference);
+}
+
+}  // namespace
+
+std::string_view Name(Origin origin) {
+  return origin == Origin::kInput ? "input" : origin == Origin::kData ? "data" : "unknown";
+}
+
+absl::StatusOr<Inference> Infer(const Graph& graph, const InferOptions& options) {
+  Inference inference;
+  Pass pass(graph, options.rules, inference.solver);
+  DIMSAT_ASSIGN_OR_RETURN(inference.assumes, internal::DeclareInputs(pass, options));
+  DIMSAT_RETURN_IF_ERROR(Walk(pass));
+  Report(pass, inference);
+  return inference;
+}
+
+}  // namespace dimsat

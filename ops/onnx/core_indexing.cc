@@ -1,0 +1,149 @@
+// Ops that pick elements by position or by value.
+#include <algorithm>
+#include <limits>
+
+#include "onnx/core_rules.h"
+#include "shapes/control_flow.h"
+#include "shapes/indexing.h"
+#include "shapes/layout.h"
+#include "shapes/view.h"
+
+namespace dimsat::onnx {
+namespace {
+
+void RangeRule(Op& op) {
+  op.Return(Arange(op, op.Type(0), OnlyElement(op.Input(0)), OnlyElement(op.Input(1)),
+                   OnlyElement(op.Input(2))));
+}
+
+// Both greatest integers mean "to the end".
+Element SliceEnd(Op& op, const Element& end, const Element& step) {
+  const std::optional<int64_t> constant = end.dim().value_or(NoDim()).AsConstant();
+  if (constant != std::numeric_limits<int32_t>::max() &&
+      constant != std::numeric_limits<int64_t>::max()) {
+    return end;
+  }
+  if (AtLeast(op, step.dim().value_or(NoDim()), 1)) return Dim(std::numeric_limits<int64_t>::max());
+  if (step.known()) {
+    op.Warn("going backwards to the greatest integer is empty in ONNX and complete in onnxruntime");
+  }
+  return {};
+}
+
+void SliceRule(Op& op) {
+  op.Check(op.Has(2) || op.node().Ints("ends"), "it has starts and ends");
+  const std::vector<Element> starts = ListArgument(op, 1, "starts");
+  const std::vector<Element> ends = ListArgument(op, 2, "ends");
+  std::vector<Element> steps = ListArgument(op, 4, "steps");
+  std::optional<std::vector<int64_t>> axes = AxesArgument(op, 3);
+  std::vector<AxisSlice> slices;
+  if (!axes || !op.ok()) {
+    for (const int64_t axis : AllAxes(op.ShapeOf(0).rank())) slices.push_back({.axis = axis});
+    return op.Return(Slice(op, op.Input(0), slices));
+  }
+  if (axes->empty()) axes = AllAxes(std::ssize(starts));
+  if (steps.empty()) steps.resize(starts.size(), Dim(1));
+  op.Require(ends.size() == starts.size() && steps.size() == starts.size() &&
+                 axes->size() == starts.size(),
+             "starts, ends, axes and steps have one length");
+  for (size_t i = 0; op.ok() && i < starts.size(); ++i) {
+    slices.push_back({(*axes)[i], starts[i], SliceEnd(op, ends[i], steps[i]), steps[i]});
+  }
+  op.Return(Slice(op, op.Input(0), slices));
+}
+
+// For GatherElements and ScatterElements.
+void RequireElementIndices(Op& op) {
+  if (!op.Input(0).ranked() || !op.Input(1).ranked()) return;
+  const Shape& data = op.ShapeOf(0);
+  const Shape indices = op.ShapeOf(1, data.rank());
+  const int64_t axis = op.Axis(op.Int("axis", 0), data.rank());
+  RequireInRange(op, op.Input(1), data[axis]);
+  const Predicate empty = indices.Product() == 0;
+  for (int64_t i = 0; i < data.rank(); ++i) {
+    if (i == axis || indices[i].SameAs(data[i])) continue;
+    op.RequireRelation(empty || indices[i] <= data[i], indices[i], data[i],
+                       "the indices are no larger than the data");
+  }
+}
+
+void GatherElementsRule(Op& op) {
+  RequireElementIndices(op);
+  const bool plain = op.Input(0).shape().rank() == 1;
+  op.Return(plain ? Gather(op, op.Input(0), op.Input(1), 0) : op.Input(1).Like(op.Type(0)));
+}
+
+void ScatterElementsRule(Op& op) {
+  RequireElementIndices(op);
+  if (op.Input(1).ranked() && op.Input(2).ranked()) {
+    op.RequireSame(op.ShapeOf(1), op.ShapeOf(2), "there is one update for each index");
+  }
+  LikeInput(op);
+}
+
+void ScatterNdRule(Op& op) {
+  const Symbolic picked = GatherNd(op, op.Input(0), op.Input(1), 0);
+  if (picked.ranked() && op.Input(2).ranked()) {
+    op.RequireSame(picked.shape(), op.ShapeOf(2), "there is one update for each index");
+  }
+  LikeInput(op);
+}
+
+void TopKRule(Op& op) {
+  const Shape& x = op.ShapeOf(0);
+  const int64_t axis = op.Axis(op.Int("axis", -1), x.rank());
+  const std::optional<Dim> asked = op.Has(1) ? OnlyElement(op.Input(1)).dim() : op.Int("k");
+  const Dim k = asked ? *asked : op.Fresh(0, x[axis]);
+  op.RequireAtMost(0, k, "k is not negative");
+  op.RequireAtMost(k, x[axis], "the axis has k elements");
+  op.Return(x.With(axis, k));
+  op.Set(1, DType::kInt64, x.With(axis, k));
+}
+
+void NonZeroRule(Op& op) {
+  const Symbolic& x = op.Input(0);
+  if (!x.ranked()) return op.Return(DType::kInt64, {op.Unknown(), op.Fresh()});
+  const std::optional<Extremes> ends = x.extremes();
+  Dim least = ends && AtLeast(op, ends->least, 1) ? x.shape().Product() : 0;
+  Dim most = x.shape().Product();
+  if (!x.elements().empty()) {
+    least = most = 0;
+    for (const Element& element : x.elements()) {
+      least += Select(element.truth().value_or(false), 1, 0);
+      most += Select(element.truth().value_or(true), 1, 0);
+    }
+  }
+  // For a scalar, ONNX gives no rows and onnxruntime one.
+  const Dim rows = x.shape().rank() > 0 ? x.shape().rank() : op.Unknown(0, 1);
+  op.Return(DType::kInt64, {rows, op.Fresh(least, most)});
+}
+
+void NonMaxSuppressionRule(Op& op) {
+  const Shape boxes = op.ShapeOf(0, 3);
+  const Shape scores = op.ShapeOf(1, 3);
+  op.RequireSame(boxes, {scores[0], scores[2], 4}, "there is a box for each score");
+  const std::optional<Dim> limit = op.Has(2) ? OnlyElement(op.Input(2)).dim() : 0;
+  const Dim each = limit ? Min(Max(*limit, 0), scores[2]) : scores[2];
+  op.Return(DType::kInt64, {op.Fresh(0, scores[0] * scores[1] * each), 3});
+}
+
+}  // namespace
+
+void AddCoreIndexingRules(RuleTable& table) {
+  table.Add("Range", RangeRule);
+  table.Add("Slice", SliceRule);
+  table.Add("Gather",
+            [](Op& op) { op.Return(Gather(op, op.Input(0), op.Input(1), op.Int("axis", 0))); });
+  table.Add("GatherND", [](Op& op) {
+    op.Return(GatherNd(op, op.Input(0), op.Input(1), op.Int("batch_dims", 0)));
+  });
+  table.Add("GatherElements", GatherElementsRule);
+  table.Add("Scatter ScatterElements", ScatterElementsRule);
+  table.Add("ScatterND", ScatterNdRule);
+  table.Add("TopK", TopKRule);
+  table.Add("NonZero", NonZeroRule);
+  table.Add("NonMaxSuppression", NonMaxSuppressionRule);
+  table.Add("RoiAlign", "[_, c, _, _], [r, 4], [r] -> [r, c, @output_height(1), @output_width(1)]");
+}
+
+}  // namespace dimsat::onnx

@@ -1,0 +1,151 @@
+// Ops that read a shape, or give the same elements another.
+#include <algorithm>
+#include <limits>
+
+#include "onnx/core_rules.h"
+#include "shapes/layout.h"
+
+namespace dimsat::onnx {
+namespace {
+
+void ShapeRule(Op& op) {
+  const Symbolic& x = op.Input(0);
+  if (!x.ranked()) return op.Return(DType::kInt64, {op.Unknown()});
+  if (op.node().attributes.empty()) return op.Return(Symbolic::Vector(DType::kInt64, x.shape()));
+  const int64_t end = op.Int("end", std::numeric_limits<int64_t>::max());
+  op.Return(Symbolic::Vector(DType::kInt64, x.shape().Slice(op.Int("start", 0), end)));
+}
+
+void SizeRule(Op& op) {
+  const Symbolic& x = op.Input(0);
+  op.Return(
+      Symbolic::Scalar(DType::kInt64, x.ranked() ? op.Simplify(x.shape().Product()) : NoDim()));
+}
+
+void ReshapeRule(Op& op) {
+  op.Check(op.Has(1) || op.node().Ints("shape"), "it has a target shape");
+  op.Return(Reshape(op, op.Input(0), ListArgument(op, 1, "shape"), !op.Flag("allowzero")));
+}
+
+void FlattenRule(Op& op) {
+  const Symbolic& x = op.Input(0);
+  int64_t axis = op.Int("axis", 1);
+  if (!x.ranked()) return op.Return({axis == 0 ? 1 : NoDim(), NoDim()});
+  if (axis != x.shape().rank()) axis = op.Axis(axis, x.shape().rank());
+  op.Return(x.Reshaped({op.Simplify(x.shape().Slice(0, axis).Product()),
+                        op.Simplify(x.shape().From(axis).Product())}));
+}
+
+void SqueezeRule(Op& op) {
+  const Symbolic& x = op.Input(0);
+  const std::optional<std::vector<int64_t>> axes = AxesArgument(op, 1);
+  if (!axes) return op.Return(FreshShape(op, op.ShapeOf(0).rank() - std::ssize(op.Elements(1))));
+  op.Return(axes->empty() ? SqueezeOnes(op, x, AllAxes(x.shape().rank())) : Squeeze(op, x, *axes));
+}
+
+void UnsqueezeRule(Op& op) {
+  const std::optional<std::vector<int64_t>> axes = AxesArgument(op, 1);
+  if (!axes) return op.Return(FreshShape(op, op.ShapeOf(0).rank() + std::ssize(op.Elements(1))));
+  op.Return(Unsqueeze(op, op.Input(0), *axes));
+}
+
+void TransposeRule(Op& op) {
+  if (const auto given = op.node().Ints("perm"); given && !given->empty()) {
+    return op.Return(Transpose(op, op.Input(0), *given));
+  }
+  std::vector<int64_t> reversed = AllAxes(op.ShapeOf(0).rank());
+  std::reverse(reversed.begin(), reversed.end());
+  op.Return(Transpose(op, op.Input(0), reversed));
+}
+
+void TileRule(Op& op) {
+  const Shape repeats = op.Sizes(1);
+  const Shape shape = op.ShapeOf(0, repeats.rank());
+  op.Return(Tile(op, op.Input(0).Reshaped(shape), repeats));
+}
+
+void ConcatRule(Op& op) {
+  std::vector<const Symbolic*> parts;
+  parts.reserve(op.node().inputs.size());
+  for (int i = 0; i < op.input_count(); ++i) parts.push_back(&op.Input(i));
+  op.Return(Concat(op, parts, op.opset() < 4 ? op.Int("axis", 1) : op.Int("axis")));
+}
+
+Shape SplitSizes(Op& op, const Dim& extent) {
+  const int count = op.output_count();
+  if (op.Has(1) && op.Input(1).shape()[0].AsConstant() > kMaxTrackedElements) {
+    return FreshShape(op, count);
+  }
+  Shape sizes = op.Has(1) ? op.Sizes(1) : Shape(op.Ints("split"));
+  if (sizes.rank() > 0 || count == 0) return sizes;
+  const bool uneven = op.node().Int("num_outputs").has_value();
+  const Dim chunk = uneven ? op.Simplify(CeilDiv(extent, count))
+                           : DivideExactly(op, extent, count, "the axis splits evenly");
+  sizes = std::vector<Dim>(static_cast<size_t>(count), chunk);
+  return uneven ? sizes.With(-1, extent - chunk * (count - 1)) : sizes;
+}
+
+void SplitRule(Op& op) {
+  const Symbolic& x = op.Input(0);
+  const int64_t axis = op.Int("axis", 0);
+  const Shape sizes = SplitSizes(op, x.shape()[axis]);
+  op.Check(sizes.rank() == op.output_count() && op.Int("num_outputs", sizes.rank()) == sizes.rank(),
+           "it has one result for each part");
+  std::vector<Symbolic> parts = Split(op, x, axis, sizes);
+  parts.resize(op.node().outputs.size(), x.Like());
+  for (int i = 0; i < op.output_count(); ++i) op.Set(i, std::move(parts.begin()[i]));
+}
+
+void PadRule(Op& op) {
+  op.Check(op.Has(1) || op.node().Ints("pads"), "it has pads");
+  const std::vector<Element> pads = ListArgument(op, 1, "pads");
+  const int64_t count = std::ssize(pads) / 2;
+  Shape shape = op.Has(3) ? op.ShapeOf(0) : op.ShapeOf(0, count);
+  const std::optional<std::vector<int64_t>> given = op.Has(3) ? op.Constants(3) : AllAxes(count);
+  if (!given) return op.Return(FreshShape(op, shape.rank()));
+  const std::vector<int64_t> axes = op.Axes(*given, shape.rank());
+  op.Require(pads.size() == 2 * axes.size(), "there are two pads for each axis");
+  for (size_t i = 0; op.ok() && i < axes.size(); ++i) {
+    const std::optional<Dim> before = pads[i].dim();
+    const std::optional<Dim> after = pads[i + axes.size()].dim();
+    shape.Set(axes[i],
+              before && after ? PadExtent(op, shape[axes[i]], *before, *after) : op.Fresh());
+  }
+  op.Return(std::move(shape));
+}
+
+void DepthToSpaceRule(Op& op) {
+  const Shape x = op.ShapeOf(0, 4);
+  const Dim block = op.Positive("blocksize");
+  op.Return({x[0], DivideExactly(op, x[1], block * block, "the channels fill whole blocks"),
+             x[2] * block, x[3] * block});
+}
+
+void SpaceToDepthRule(Op& op) {
+  const Shape x = op.ShapeOf(0, 4);
+  const Dim block = op.Positive("blocksize");
+  constexpr std::string_view kWhole = "the image is made of whole blocks";
+  op.Return({x[0], x[1] * block * block, DivideExactly(op, x[2], block, kWhole),
+             DivideExactly(op, x[3], block, kWhole)});
+}
+
+}  // namespace
+
+void AddCoreLayoutRules(RuleTable& table) {
+  table.Add("Shape", ShapeRule);
+  table.Add("Size", SizeRule);
+  table.Add("Reshape", ReshapeRule);
+  table.Add("Flatten", FlattenRule);
+  table.Add("Squeeze", SqueezeRule);
+  table.Add("Unsqueeze", UnsqueezeRule);
+  table.Add("Transpose", TransposeRule);
+  table.Add("Expand", [](Op& op) { op.Return(Expand(op, op.Input(0), op.Sizes(1))); });
+  table.Add("Tile", TileRule);
+  table.Add("Concat", ConcatRule);
+  table.Add("Split", SplitRule);
+  table.Add("Pad", PadRule);
+  table.Add("DepthToSpace", DepthToSpaceRule);
+  table.Add("SpaceToDepth", SpaceToDepthRule);
+}
+
+}  // namespace dimsat::onnx

@@ -1,0 +1,242 @@
+#include "pass/inputs.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <string>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "dimsat/status_macros.h"
+#include "shapes/elementwise.h"
+#include "shapes/lists.h"
+
+namespace dimsat::internal {
+namespace {
+
+// Before IR version 4, every initializer had to be listed as an input too.
+constexpr int64_t kFirstVersionWithDefaults = 4;
+
+// A label that says "any size", and so does not make two dimensions equal.
+bool IsPlaceholder(std::string_view label) {
+  const std::string text = absl::AsciiStrToLower(absl::StripAsciiWhitespace(std::string(label)));
+  for (const std::string_view word :
+       {"", "?", "*", "-1", "none", "null", "unk", "unknown", "dynamic"}) {
+    if (text == word) return true;
+  }
+  return false;
+}
+
+std::string AsIdentifier(std::string_view label) {
+  std::string name;
+  for (const char c : label) {
+    if (absl::ascii_isalnum(static_cast<unsigned char>(c))) {
+      name += c;
+    } else if (!name.empty() && name.back() != '_') {
+      name += '_';
+    }
+  }
+  if (name.ends_with('_')) name.pop_back();
+  return IsSymbolName(name) ? name : name.empty() ? "dim" : "dim_" + name;
+}
+
+std::string_view InputName(const Value& input) {
+  return input.alias.empty() ? input.name : input.alias;
+}
+
+class InputDeclarer {
+ public:
+  explicit InputDeclarer(Pass& pass) : pass_(pass), graph_(pass.graph()) {
+    for (const ValueId id : graph_.main.arguments) {
+      for (const Extent& extent : At(id).declared.dims) labels_.insert(extent.label);
+    }
+  }
+
+  absl::Status Override(const std::string& text) {
+    const size_t equals = text.rfind('=', text.rfind('['));
+    const auto fail = [&](std::string_view cause) {
+      return absl::InvalidArgumentError(absl::StrFormat("input shape `%s`: %s", text, cause));
+    };
+    if (equals == std::string::npos) return fail("expected NAME=[n, 3, ...]");
+    const std::string name(absl::StripAsciiWhitespace(text.substr(0, equals)));
+    const auto inputs = graph_.main.arguments;
+    const auto input = std::find_if(inputs.begin(), inputs.end(), [&](ValueId id) {
+      return At(id).name == name || At(id).alias == name;
+    });
+    if (input == inputs.end()) {
+      const auto append = [&](std::string* out, ValueId id) { *out += InputName(At(id)); };
+      return fail("no such input; the model has " + absl::StrJoin(inputs, ", ", append));
+    }
+    // The padding keeps the columns in an error those of `text`.
+    absl::StatusOr<std::vector<Dim>> dims =
+        pass_.solver().ParseShape(std::string(equals + 1, ' ') + text.substr(equals + 1));
+    if (!dims.ok()) return fail(std::string(dims.status().message()));
+    for (const Dim& dim : *dims) {
+      if (dim.AsConstant().value_or(0) < 0) return fail("write a name for a size that may vary");
+    }
+    if (!overrides_.try_emplace(*input, *std::move(dims)).second) return fail("it is given twice");
+    return absl::OkStatus();
+  }
+
+  void DeclareTensors() {
+    bool trust = graph_.dialect == Dialect::kPaddle;
+    for (const ValueId id : graph_.main.arguments) {
+      const Value& input = At(id);
+      const Type& type = input.declared;
+      if (const auto given = overrides_.find(id); given != overrides_.end()) {
+        for (const Dim& dim : given->second) {
+          for (const Dim& symbol : dim.Symbols()) SymbolFor(symbol.ToString(), true);
+        }
+        trust &= Refines(given->second, type);
+        pass_.Define(id, Symbolic::Tensor(type.dtype, given->second));
+      } else if (input.constant != nullptr && graph_.version < kFirstVersionWithDefaults) {
+        pass_.Define(id, FromConstant(*input.constant));
+      } else if (type.kind == Type::Kind::kTensor && type.ranked) {
+        pass_.Define(id, Symbolic::Tensor(type.dtype, DeclaredShape(input)));
+      } else {
+        pass_.Define(id, TypicalOf(type));
+      }
+    }
+    pass_.set_trust_declared(trust);
+  }
+
+  absl::Status AssumeRanges(const std::vector<std::string>& allow_empty) {
+    std::set<std::string> empty;
+    for (const std::string& given : allow_empty) {
+      const auto found = by_label_.find(given);
+      const std::optional<Dim> symbol =
+          found != by_label_.end() ? found->second : pass_.solver().FindSymbol(given);
+      if (!symbol) return NoSuchDimension("cannot allow `" + given + "` to be empty", given);
+      empty.insert(symbol->ToString());
+    }
+    for (size_t i = 0; i < pass_.symbols().size(); ++i) {
+      const SymbolInfo& info = pass_.symbols()[i];
+      if (!empty.contains(info.name)) Assume(info.symbol >= 1);
+      pass_.solver().Assume(info.symbol <= kMaxInputExtent);
+    }
+    for (const auto& [id, shape] : overrides_) {
+      for (const Dim& dim : shape) {
+        if (!pass_.solver().Proves(dim >= 0)) Assume(dim >= 0);
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status AssumeFacts(const std::vector<std::string>& facts) {
+    for (const std::string& text : facts) {
+      const std::string context = "assumption `" + text + "`";
+      const absl::StatusOr<Predicate> fact = pass_.solver().ParsePredicate(text);
+      if (!fact.ok())
+        return absl::InvalidArgumentError(absl::StrCat(context, ": ", fact.status().message()));
+      for (const Dim& symbol : fact->Symbols()) {
+        if (pass_.symbols().IndexOf(symbol) == pass_.symbols().size()) {
+          return NoSuchDimension(context, symbol.ToString());
+        }
+      }
+      Assume(*fact);
+    }
+    if (facts.empty()) return absl::OkStatus();
+    const std::vector<Predicate> conflict = pass_.solver().Conflict();
+    if (conflict.empty()) return absl::OkStatus();
+    const auto append = [](std::string* out, const Predicate& p) { *out += p.ToString(); };
+    return absl::FailedPreconditionError("the assumptions contradict each other: " +
+                                         absl::StrJoin(conflict, "; ", append));
+  }
+
+  std::vector<Predicate> TakeAssumed() { return std::move(assumed_); }
+
+ private:
+  const Value& At(ValueId id) const { return graph_.values[static_cast<size_t>(id)]; }
+
+  static bool Refines(const Shape& shape, const Type& declared) {
+    return std::equal(shape.begin(), shape.end(), declared.dims.begin(), declared.dims.end(),
+                      [](const Dim& dim, const Extent& extent) {
+                        return extent.size < 0 || dim.AsConstant() == extent.size;
+                      });
+  }
+
+  Shape DeclaredShape(const Value& input) {
+    Shape shape;
+    for (const Extent& extent : input.declared.dims) {
+      if (extent.size >= 0) {
+        shape.Append(extent.size);
+      } else if (IsPlaceholder(extent.label)) {
+        shape.Append(SymbolFor(absl::StrFormat("%s[%d]", InputName(input), shape.rank()), false));
+      } else {
+        shape.Append(SymbolFor(std::string(extent.label), IsSymbolName(extent.label)));
+      }
+    }
+    return shape;
+  }
+
+  Dim SymbolFor(const std::string& label, bool is_name) {
+    const auto [entry, is_new] = by_label_.try_emplace(label);
+    if (!is_new) return entry->second;
+    std::string name = is_name ? label : AsIdentifier(label);
+    const auto taken = [&] { return labels_.contains(name) || pass_.solver().FindSymbol(name); };
+    for (const std::string stem = name; !is_name && taken();) {
+      name = absl::StrCat(stem, "_", ++suffixes_[stem] + 1);
+    }
+    entry->second = pass_.solver().Symbol(name);
+    pass_.symbols().Add({.name = name, .symbol = entry->second, .label = label});
+    return entry->second;
+  }
+
+  void Assume(const Predicate& fact) {
+    pass_.solver().Assume(fact);
+    assumed_.push_back(fact);
+  }
+
+  absl::Status NoSuchDimension(std::string_view context, std::string_view name) {
+    std::vector<std::string> names;
+    for (size_t i = 0; i < pass_.symbols().size(); ++i) names.push_back(pass_.symbols()[i].name);
+    return absl::InvalidArgumentError(
+        absl::StrFormat("%s: `%s` is not an input dimension; the model has %s", context, name,
+                        names.empty() ? "none that vary" : absl::StrJoin(names, ", ")));
+  }
+
+  Pass& pass_;
+  const Graph& graph_;
+  std::set<std::string_view> labels_;
+  std::map<ValueId, Shape> overrides_;
+  std::map<std::string, Dim> by_label_;
+  std::map<std::string, int> suffixes_;
+  std::vector<Predicate> assumed_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::vector<Predicate>> DeclareInputs(Pass& pass, const InferOptions& options) {
+  InputDeclarer declarer(pass);
+  for (const std::string& text : options.inputs) DIMSAT_RETURN_IF_ERROR(declarer.Override(text));
+  declarer.DeclareTensors();
+  DIMSAT_RETURN_IF_ERROR(declarer.AssumeRanges(options.allow_empty));
+  DIMSAT_RETURN_IF_ERROR(declarer.AssumeFacts(options.assume));
+  return declarer.TakeAssumed();
+}
+
+std::optional<Dim> ReadLabel(Pass& pass, std::string_view text) {
+  const auto in_word = [](char c) {
+    return absl::ascii_isalnum(static_cast<unsigned char>(c)) || c == '_';
+  };
+  bool has_symbol = false;
+  for (auto word = text.begin(); (word = std::find_if(word, text.end(), in_word)) != text.end();) {
+    const auto end = std::find_if_not(word, text.end(), in_word);
+    const std::string_view name(word, end);
+    word = end;
+    if (!IsSymbolName(name)) continue;
+    const std::optional<Dim> symbol = pass.solver().FindSymbol(name);
+    if (!symbol || pass.symbols().IndexOf(*symbol) >= pass.symbols().input_count())
+      return std::nullopt;
+    if (name == text) return symbol;
+    has_symbol = true;
+  }
+  if (!has_symbol) return std::nullopt;
+  const absl::StatusOr<Dim> formula = pass.solver().ParseDim(text);
+  return formula.ok() ? std::optional(*formula) : std::nullopt;
+}
+
+}  // namespace dimsat::internal

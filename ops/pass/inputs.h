@@ -1,0 +1,20 @@
+// The start of inference: a symbol for each input dimension, and what is taken for granted of them.
+#pragma once
+
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "dimsat/infer.h"
+#include "pass/pass.h"
+
+namespace dimsat::internal {
+
+inline constexpr int64_t kMaxInputExtent = (int64_t{1} << 31) - 1;
+
+// Defines the graph's inputs in `pass`. Returns what it has assumed, for the report.
+absl::StatusOr<std::vector<Predicate>> DeclareInputs(Pass& pass, const InferOptions& options);
+
+// `text` as a formula of the input symbols, if it is one. Declares no symbol.
+std::optional<Dim> ReadLabel(Pass& pass, std::string_view text);
+
+}  // namespace dimsat::internal

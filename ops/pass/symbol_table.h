@@ -1,0 +1,62 @@
+// The symbols of one inference, in the order in which they were made.
+#pragma once
+
+#include <cstddef>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "dimsat/infer.h"
+
+namespace dimsat::internal {
+
+// Hash and equality for maps whose key is a Dim or a Predicate that is ok().
+struct ByForm {
+  size_t operator()(const Handle& x) const { return x.Hash(); }
+  template <typename T>
+  bool operator()(const T& a, const T& b) const {
+    return a.SameAs(b);
+  }
+};
+
+template <typename Key, typename T>
+using FormMap = std::unordered_map<Key, T, ByForm, ByForm>;
+
+class SymbolTable {
+ public:
+  void Add(SymbolInfo info) {
+    if (info.origin == Origin::kInput) ++input_count_;
+    index_.emplace(info.symbol, all_.size());
+    all_.push_back(std::move(info));
+  }
+
+  size_t size() const { return all_.size(); }
+  // They come first.
+  size_t input_count() const { return input_count_; }
+  SymbolInfo& operator[](size_t i) { return all_[i]; }
+  const SymbolInfo& operator[](size_t i) const { return all_[i]; }
+
+  // size() for a symbol that is not here.
+  size_t IndexOf(const Dim& symbol) const {
+    const auto found = index_.find(symbol);
+    return found != index_.end() ? found->second : size();
+  }
+
+  // Whether `x` is ok() and mentions none but the first `count` symbols.
+  bool Within(const Handle& x, size_t count) const {
+    if (!x.ok()) return false;
+    if (count == size()) return true;
+    for (const Dim& symbol : x.Symbols()) {
+      if (IndexOf(symbol) >= count) return false;
+    }
+    return true;
+  }
+  bool OverInputs(const Handle& x) const { return Within(x, input_count_); }
+
+ private:
+  std::vector<SymbolInfo> all_;
+  FormMap<Dim, size_t> index_;
+  size_t input_count_ = 0;
+};
+
+}  // namespace dimsat::internal

@@ -1,0 +1,86 @@
+#include "dimsat/shape_queries.h"
+
+#include <algorithm>
+#include <vector>
+
+namespace dimsat {
+namespace {
+
+Dim ProductAt(const Symbolic& value, std::span<const int64_t> axes) {
+  Dim product = value.ranked() ? 1 : NoDim();
+  for (const int64_t axis : axes) product *= value.shape()[axis];
+  return product;
+}
+
+// False if some rank or extent is not known at all.
+bool CollectSymbols(const Symbolic& value, bool with_elements, std::vector<Dim>& symbols) {
+  bool complete = value.ranked() || value.is_list();
+  const auto add = [&](const Dim& dim) {
+    complete &= dim.ok();
+    for (const Dim& symbol : dim.Symbols()) symbols.push_back(symbol);
+  };
+  for (const Dim& dim : value.shape()) add(dim);
+  for (const Element& element : value.elements()) {
+    if (with_elements) add(element.dim().value_or(0));
+  }
+  if (value.is_list()) add(value.length());
+  for (const Symbolic& item : value.items())
+    complete &= CollectSymbols(item, with_elements, symbols);
+  if (value.typical() != nullptr)
+    complete &= CollectSymbols(*value.typical(), with_elements, symbols);
+  return complete;
+}
+
+}  // namespace
+
+const Symbolic& ShapeQueries::At(ValueId value) const {
+  static const Symbolic kNothing;
+  const auto index = static_cast<size_t>(value);
+  return index < inference_.values.size() ? inference_.values[index] : kNothing;
+}
+
+bool ShapeQueries::SameShape(ValueId a, ValueId b) {
+  const Shape& x = At(a).shape();
+  const Shape& y = At(b).shape();
+  return At(a).ranked() && At(b).ranked() &&
+         std::equal(x.begin(), x.end(), y.begin(), y.end(), [&](const Dim& p, const Dim& q) {
+           return p.SameAs(q) || inference_.solver.Proves(p == q);
+         });
+}
+
+bool ShapeQueries::SameElementCount(ValueId a, ValueId b) {
+  return At(a).ranked() && At(b).ranked() &&
+         inference_.solver.Proves(At(a).shape().Product() == At(b).shape().Product());
+}
+
+bool ShapeQueries::SameProduct(ValueId a, std::span<const int64_t> a_axes, ValueId b,
+                               std::span<const int64_t> b_axes) {
+  return inference_.solver.Proves(ProductAt(At(a), a_axes) == ProductAt(At(b), b_axes));
+}
+
+bool ShapeQueries::Broadcastable(ValueId a, ValueId b) {
+  const Shape& x = At(a).shape();
+  const Shape& y = At(b).shape();
+  for (int64_t i = std::min(x.rank(), y.rank()); i > 0; --i) {
+    if (!inference_.solver.Proves(dimsat::Broadcastable(x[-i], y[-i]))) return false;
+  }
+  return At(a).ranked() && At(b).ranked();
+}
+
+bool ShapeQueries::IntroducesSymbol(const Node& node) const {
+  std::vector<Dim> used;
+  for (const ValueId id : node.outputs) {
+    if (id != kAbsent && !CollectSymbols(At(id), /*with_elements=*/false, used)) return true;
+  }
+  std::vector<Dim> given;
+  for (const ValueId id : node.inputs) CollectSymbols(At(id), /*with_elements=*/true, given);
+  for (const SymbolInfo& info : inference_.symbols) {
+    if (info.origin != Origin::kInput) break;
+    given.push_back(info.symbol);
+  }
+  return std::any_of(used.begin(), used.end(), [&](const Dim& symbol) {
+    return std::none_of(given.begin(), given.end(), [&](const Dim& d) { return d.SameAs(symbol); });
+  });
+}
+
+}  // namespace dimsat

@@ -1,0 +1,336 @@
+#include "shapes/elementwise.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "pass/pass.h"
+#include "shapes/index_range.h"
+#include "shapes/real.h"
+#include "shapes/view.h"
+
+namespace dimsat {
+namespace {
+
+using internal::WithExtremes;
+
+// Floats that matter to shapes come in short lists, such as scales. Longer ones are weights.
+constexpr int64_t kMaxTrackedFloats = 8;
+
+// What `integer` becomes in a tensor of `dtype`, which wraps what it cannot hold. Sizes are assumed
+// to fit in 32 bits if that is not proved, and taken to fit in 64.
+Element Stored(Op& op, const Element& integer, DType dtype) {
+  if (dtype == DType::kInt64 || dtype == DType::kBool || !integer.known()) return integer;
+  if (!IsInteger(dtype)) return {};
+  const Dim x = integer.dim().value_or(NoDim());
+  const int bits = std::min(BitWidth(dtype) - (IsUnsigned(dtype) ? 0 : 1), 62);
+  const int64_t end = int64_t{1} << bits;
+  const Predicate fits = x >= (IsUnsigned(dtype) ? 0 : -end) && x < end;
+  if (op.Proves(fits)) return x;
+  // Far from the limit at small sizes, and so not a sentinel such as INT64_MAX.
+  std::vector<Replacement> small;
+  for (const Dim& symbol : x.Symbols()) small.push_back({symbol, 2});
+  if (dtype != DType::kInt32 || !Substitute(Abs(x) < end / 2, small).IsTrue() || op.Proves(!fits)) {
+    return {};
+  }
+  op.Assume(fits);
+  return x;
+}
+
+bool IsHuge(const Dim& x) {
+  const int64_t constant = x.AsConstant().value_or(0);
+  return constant > int64_t{1} << 61 || constant < -(int64_t{1} << 61);
+}
+
+Element Logical(Op& op, BinaryOp kind, const Element& a, const Element& b) {
+  const auto truth = [&](const Element& x, const Element& other) {
+    if (const std::optional<Predicate> known = x.truth()) return *known;
+    // A loop's trip count can be bounded by the known half of its condition.
+    return (op.pass().in_loop() && other.known() ? op.Fresh(0, 1) : NoDim()) != 0;
+  };
+  for (const Element* side : {&a, &b}) {
+    const std::optional<Predicate> known = side->truth();
+    if (known && kind == BinaryOp::kAnd && known->IsFalse()) return *known;
+    if (known && kind == BinaryOp::kOr && known->IsTrue()) return *known;
+  }
+  const Predicate p = truth(a, b);
+  const Predicate q = truth(b, a);
+  if (!p.ok() || !q.ok()) return {};
+  if (kind == BinaryOp::kXor) return (p && !q) || (!p && q);
+  return kind == BinaryOp::kAnd ? p && q : p || q;
+}
+
+Element BinaryElement(Op& op, BinaryOp kind, const Element& a, const Element& b, DType dtype) {
+  if (kind >= BinaryOp::kAnd) return Logical(op, kind, a, b);
+  if (IsFloat(dtype)) return FloatBinary(op, kind, a, b, dtype);
+  const std::optional<Dim> x = a.dim();
+  const std::optional<Dim> y = b.dim();
+  if (!x || !y) return {};
+  if (kind >= BinaryOp::kEqual) {
+    if (op.pass().in_loop()) op.pass().comparisons().push_back(*x - *y);
+    const Predicate claim = IntegerBinary(kind, *x, *y).truth().value_or(NoDim() == 0);
+    const std::optional<bool> decided = op.Decide(claim);
+    return decided ? Predicate(*decided) : claim;
+  }
+  const bool constant = x->AsConstant() && y->AsConstant();
+  if (!constant && kind <= BinaryOp::kMul && (IsHuge(*x) || IsHuge(*y))) return {};
+  if (kind >= BinaryOp::kDiv && kind <= BinaryOp::kTruncMod) {
+    // Some runtimes give a number for a division by zero, so it is not a requirement.
+    if (!op.Proves(*y != 0)) {
+      if (y->AsConstant()) return {};
+      op.Assume(*y != 0);
+    }
+    if (AtLeast(op, *x, 0) && AtLeast(op, *y, 0)) {
+      kind = kind <= BinaryOp::kFloorDiv ? BinaryOp::kFloorDiv : BinaryOp::kMod;
+    }
+  }
+  const Dim result = op.Simplify(IntegerBinary(kind, *x, *y).dim().value_or(NoDim()));
+  if (constant && !result.AsConstant()) return {};
+  return Stored(op, result, dtype);
+}
+
+// Whether every element of `a` meets every element of `b`.
+bool AreIndependent(const Shape& a, const Shape& b) {
+  for (int64_t i = std::min(a.rank(), b.rank()); i > 0; --i) {
+    if (!IsOne(a[-i]) && !IsOne(b[-i])) return false;
+  }
+  return true;
+}
+
+bool IsUniform(const Extremes& x) { return x.least.SameAs(x.greatest); }
+
+std::optional<Extremes> OrderExtremes(Op& op, BinaryOp kind, const Extremes& a, const Extremes& b) {
+  const auto at = [&](const Dim& x, const Dim& y) {
+    return op.Decide(IntegerBinary(kind, x, y).truth().value_or(NoDim() == 0));
+  };
+  if (kind < BinaryOp::kLess && !(IsUniform(a) && IsUniform(b))) return std::nullopt;
+  const std::optional<bool> verdict = at(a.least, b.greatest);
+  if (!verdict || at(a.greatest, b.least) != verdict) return std::nullopt;
+  return Extremes{*verdict ? 1 : 0, *verdict ? 1 : 0};
+}
+
+std::optional<Extremes> BinaryExtremes(Op& op, BinaryOp kind, const Symbolic& a,
+                                       const Symbolic& b) {
+  if ((a.range() == nullptr && b.range() == nullptr) || kind >= BinaryOp::kAnd) return std::nullopt;
+  const std::optional<Extremes> x = a.extremes();
+  const std::optional<Extremes> y = b.extremes();
+  if (!x || !y) return std::nullopt;
+  const bool uniform = IsUniform(*x) || IsUniform(*y);
+  if (kind >= BinaryOp::kEqual) return uniform ? OrderExtremes(op, kind, *x, *y) : std::nullopt;
+  if (!uniform && !AreIndependent(a.shape(), b.shape())) return std::nullopt;
+
+  const auto corner = [&](const Dim& left, const Dim& right) {
+    return BinaryElement(op, kind, left, right, a.dtype()).dim().value_or(NoDim());
+  };
+  switch (kind) {
+    case BinaryOp::kMul:
+      if (!AtLeast(op, x->least, 0) || !AtLeast(op, y->least, 0)) return std::nullopt;
+      [[fallthrough]];
+    case BinaryOp::kAdd:
+    case BinaryOp::kMin:
+    case BinaryOp::kMax:
+      return Extremes{corner(x->least, y->least), corner(x->greatest, y->greatest)};
+    case BinaryOp::kDiv:
+    case BinaryOp::kFloorDiv:
+      if (!IsUniform(*y) || !AtLeast(op, y->least, 1)) return std::nullopt;
+      [[fallthrough]];
+    case BinaryOp::kSub:
+      return Extremes{corner(x->least, y->greatest), corner(x->greatest, y->least)};
+    default:
+      return std::nullopt;
+  }
+}
+
+Element UnaryElement(Op& op, UnaryOp kind, const Element& x, DType dtype) {
+  const auto binary = [&](BinaryOp how, const Element& a, const Element& b) {
+    return BinaryElement(op, how, a, b, dtype);
+  };
+  switch (kind) {
+    case UnaryOp::kNeg:
+      return binary(BinaryOp::kMul, x, Dim(-1));
+    case UnaryOp::kAbs:
+      return binary(BinaryOp::kMax, x, binary(BinaryOp::kMul, x, Dim(-1)));
+    case UnaryOp::kSign:
+      return x.dim() ? binary(BinaryOp::kMin, binary(BinaryOp::kMax, x, Dim(-1)), Dim(1))
+                     : Element();
+    case UnaryOp::kRelu:
+      return binary(BinaryOp::kMax, x, Dim(0));
+    case UnaryOp::kNot:
+      return !x.truth().value_or(NoDim() == 0);
+    case UnaryOp::kFloor:
+    case UnaryOp::kCeil:
+      return RoundFloat(op, x, kind == UnaryOp::kFloor ? RoundTo::kFloor : RoundTo::kCeil);
+    case UnaryOp::kReciprocal:
+      return IsFloat(dtype) ? binary(BinaryOp::kDiv, Dim(1), x) : Element();
+    case UnaryOp::kSqrt: {
+      const double number = x.number().value_or(-1);
+      return IsFloat(dtype) && number >= 0 ? ElementOf(dtype, std::sqrt(number)) : Element();
+    }
+  }
+  return {};
+}
+
+Element ChooseElement(Op& op, const Element& condition, const Element& a, const Element& b) {
+  const std::optional<Predicate> truth = condition.truth();
+  if (const std::optional<bool> decided = truth ? op.Decide(*truth) : std::nullopt) {
+    return *decided ? a : b;
+  }
+  const std::optional<Dim> x = a.dim();
+  const std::optional<Dim> y = b.dim();
+  if (!x || !y) return {};
+  if (x->SameAs(*y)) return a;
+  return truth ? op.Simplify(Select(*truth, *x, *y)) : NoDim();
+}
+
+template <typename Function>
+Symbolic MapElements(const Symbolic& x, DType dtype, Function function) {
+  if (x.elements().empty()) return x.Like(dtype);
+  std::vector<Element> elements;
+  elements.reserve(x.elements().size());
+  for (const Element& element : x.elements()) elements.push_back(function(element));
+  return Symbolic::Tensor(dtype, x.shape(), std::move(elements));
+}
+
+}  // namespace
+
+Element IntegerBinary(BinaryOp kind, const Dim& a, const Dim& b) {
+  switch (kind) {
+    case BinaryOp::kAdd:
+      return a + b;
+    case BinaryOp::kSub:
+      return a - b;
+    case BinaryOp::kMul:
+      return a * b;
+    case BinaryOp::kDiv:
+      return TruncDiv(a, b);
+    case BinaryOp::kFloorDiv:
+      return FloorDiv(a, b);
+    case BinaryOp::kMod:
+      return Mod(a, b);
+    case BinaryOp::kTruncMod:
+      return a - TruncDiv(a, b) * b;
+    case BinaryOp::kPow: {
+      const int64_t exponent = b.AsConstant().value_or(-1);
+      if (exponent < 0 || exponent > 62) return {};
+      return Shape(std::vector<Dim>(static_cast<size_t>(exponent), a)).Product();
+    }
+    case BinaryOp::kMin:
+      return Min(a, b);
+    case BinaryOp::kMax:
+      return Max(a, b);
+    case BinaryOp::kEqual:
+      return a == b;
+    case BinaryOp::kNotEqual:
+      return a != b;
+    case BinaryOp::kLess:
+      return a < b;
+    case BinaryOp::kLessEqual:
+      return a <= b;
+    case BinaryOp::kGreater:
+      return a > b;
+    case BinaryOp::kGreaterEqual:
+      return a >= b;
+    default:
+      return {};
+  }
+}
+
+Symbolic Binary(Op& op, BinaryOp kind, const Symbolic& a, const Symbolic& b) {
+  const DType operands =
+      a.dtype() != DType::kUnknown || kind == BinaryOp::kPow ? a.dtype() : b.dtype();
+  const DType dtype = kind >= BinaryOp::kEqual ? DType::kBool : operands;
+  if (!a.ranked() || !b.ranked()) return Symbolic::Unranked(dtype);
+  Shape shape = BroadcastShapes(op, a.shape(), b.shape());
+  if (kind == BinaryOp::kOpaque || !op.ok()) return Symbolic::Tensor(dtype, std::move(shape));
+
+  const int known = (a.elements().empty() ? 0 : 1) + (b.elements().empty() ? 0 : 1);
+  if (known < (kind >= BinaryOp::kAnd ? 1 : 2) || !TrackedCount(shape)) {
+    return WithExtremes(Symbolic::Tensor(dtype, std::move(shape)), BinaryExtremes(op, kind, a, b));
+  }
+  std::vector<Element> elements = BroadcastElements(a, shape);
+  const std::vector<Element> others = BroadcastElements(b, shape);
+  for (size_t i = 0; i < elements.size(); ++i) {
+    elements[i] = BinaryElement(op, kind, elements[i], others[i], operands);
+  }
+  return Symbolic::Tensor(dtype, std::move(shape), std::move(elements));
+}
+
+Symbolic Unary(Op& op, UnaryOp kind, const Symbolic& x) {
+  if (kind == UnaryOp::kNeg && x.range() != nullptr) {
+    return Binary(op, BinaryOp::kSub, Symbolic::Scalar(x.dtype(), Dim(0)), x);
+  }
+  return MapElements(x, x.dtype(),
+                     [&](const Element& e) { return UnaryElement(op, kind, e, x.dtype()); });
+}
+
+Symbolic Where(Op& op, const Symbolic& condition, const Symbolic& a, const Symbolic& b) {
+  const DType dtype = a.dtype() != DType::kUnknown ? a.dtype() : b.dtype();
+  if (!condition.ranked() || !a.ranked() || !b.ranked()) return Symbolic::Unranked(dtype);
+  Shape shape = BroadcastShapes(op, BroadcastShapes(op, condition.shape(), a.shape()), b.shape());
+  if (!op.ok() || !TrackedCount(shape) || (a.elements().empty() && b.elements().empty())) {
+    const std::optional<Extremes> flags = IsInteger(dtype) ? condition.extremes() : std::nullopt;
+    const std::optional<int64_t> flag =
+        flags && IsUniform(*flags) ? flags->least.AsConstant() : std::nullopt;
+    return WithExtremes(Symbolic::Tensor(dtype, std::move(shape)),
+                        flag ? (*flag != 0 ? a : b).extremes() : std::nullopt);
+  }
+  std::vector<Element> elements = BroadcastElements(condition, shape);
+  const std::vector<Element> if_true = BroadcastElements(a, shape);
+  const std::vector<Element> if_false = BroadcastElements(b, shape);
+  for (size_t i = 0; i < elements.size(); ++i) {
+    elements[i] = ChooseElement(op, elements[i], if_true[i], if_false[i]);
+  }
+  return Symbolic::Tensor(dtype, std::move(shape), std::move(elements));
+}
+
+Symbolic CastTo(Op& op, const Symbolic& x, DType dtype) {
+  if (x.is_tensor() && x.dtype() == dtype) return x;
+  const auto cast = [&](const Element& e) -> Element {
+    if (dtype == DType::kBool) return e.truth().value_or(NoDim() == 0);
+    if (IsFloat(dtype)) return ToFloat(e, dtype);
+    return Stored(op, RoundFloat(op, e, RoundTo::kZero), dtype);
+  };
+  Symbolic result = MapElements(x, dtype, cast);
+  const std::optional<Extremes> ends = x.range() != nullptr ? x.extremes() : std::nullopt;
+  if (ends && IsInteger(dtype) && cast(ends->least).known() && cast(ends->greatest).known()) {
+    result.set_range(x.range());
+  }
+  return result;
+}
+
+Symbolic Filled(DType dtype, const Shape& shape, const Element& element) {
+  const std::optional<int64_t> count = TrackedCount(shape);
+  if (count && element.known() && (!IsFloat(dtype) || *count <= kMaxTrackedFloats)) {
+    return Symbolic::Tensor(dtype, shape, std::vector(static_cast<size_t>(*count), element));
+  }
+  const Dim value = IsInteger(dtype) ? element.dim().value_or(NoDim()) : NoDim();
+  return WithExtremes(Symbolic::Tensor(dtype, shape), Extremes{value, value});
+}
+
+Element ElementOf(DType dtype, double number) {
+  if (IsFloat(dtype)) return ToFloat(Element::Float(number), dtype);
+  if (dtype == DType::kBool) return Predicate(number != 0);
+  if (!IsInteger(dtype)) return {};
+  const double end = std::ldexp(1, BitWidth(dtype) - (IsUnsigned(dtype) ? 0 : 1));
+  if (!(number < end && number >= (IsUnsigned(dtype) ? 0 : -end))) return {};
+  return Element::Float(std::trunc(number)).dim().value_or(NoDim());
+}
+
+Symbolic FromConstant(const Constant& constant) {
+  const DType dtype = constant.dtype;
+  const int64_t count = constant.element_count();
+  std::vector<Element> elements;
+  if (IsFloat(dtype) && count <= kMaxTrackedFloats) {
+    if (const absl::StatusOr<std::vector<double>> numbers = constant.Floats(); numbers.ok()) {
+      for (const double number : *numbers) elements.push_back(Element::Float(number));
+    }
+  } else if ((IsInteger(dtype) || dtype == DType::kBool) && count <= kMaxTrackedElements) {
+    if (const absl::StatusOr<std::vector<int64_t>> integers = constant.Ints(); integers.ok()) {
+      elements.reserve(integers->size());
+      for (const int64_t integer : *integers) elements.emplace_back(Dim(integer));
+    }
+  }
+  return Symbolic::Tensor(dtype, Shape(constant.dims), std::move(elements));
+}
+
+}  // namespace dimsat

@@ -1,0 +1,274 @@
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "pass/pass.h"
+#include "shapes/carried.h"
+#include "shapes/control_flow.h"
+#include "shapes/join.h"
+#include "shapes/lists.h"
+
+namespace dimsat {
+namespace {
+
+using internal::Trial;
+
+// After this many rounds, nothing more is guessed.
+constexpr int kMaxRounds = 24;
+// A short loop with no closed form is inferred one iteration at a time, within these limits.
+constexpr int64_t kMaxUnrolledTrips = 32;
+constexpr int64_t kMaxUnrolledVisits = 10'000;
+// Exporters write "no limit" as the greatest integer.
+constexpr int64_t kEndlessTrips = int64_t{1} << 61;
+
+Dim LesserOf(const Dim& a, const Dim& b) { return !a.ok() ? b : !b.ok() ? a : Min(a, b); }
+
+class LoopAnalysis {
+ public:
+  LoopAnalysis(Op& op, const Loop& loop)
+      : op_(op),
+        pass_(op.pass()),
+        loop_(loop),
+        outer_symbols_(pass_.symbols().size()),
+        max_trips_(loop.max_trips.AsConstant() >= kEndlessTrips ? NoDim() : loop.max_trips),
+        may_start_(loop.condition.truth().value_or(true) &&
+                   (max_trips_.ok() ? max_trips_ >= 1 : true)) {
+    if (loop.condition.truth()) starts_ = may_start_;
+  }
+
+  LoopResult Run() {
+    if (op_.Proves(!may_start_) || !Guess()) return {0, loop_.initial, {}};
+    Round round = InferRound();
+    for (int count = 1; !round.stable && op_.ok() && pass_.running(); ++count) {
+      if (count >= kMaxRounds) {
+        for (Carried& carried : carried_) carried.Abandon();
+      }
+      round = InferRound();
+    }
+    if (round.found.failure) {
+      RuleOut(op_, *round.found.failure, starts_);
+      return {0, loop_.initial, {}};
+    }
+    LoopResult result = {.trips = Trips(round.runs_to_the_end)};
+    RestateChecks(round, result.trips);
+    if (IsExact(round) || !Unroll(result)) {
+      for (const Carried& carried : carried_)
+        result.carried.push_back(carried.At(op_, result.trips));
+      for (Symbolic& typical : round.emitted) {
+        result.emitted.push_back(Symbolic::Repeated(result.trips, std::move(typical)));
+      }
+    }
+    WriteChanged(result.carried);
+    return result;
+  }
+
+ private:
+  // The body, inferred for any iteration under the present guesses.
+  struct Round {
+    Dim iteration;
+    bool stable = true;
+    bool runs_to_the_end = false;  // Nothing but Limit() stops the loop.
+    std::vector<Symbolic> emitted;
+    Trial::Outcome found;
+  };
+
+  // The state is the carried values, then those in changed_.
+  void WriteChanged(std::vector<Symbolic>& state) {
+    for (size_t i = 0; i < changed_.size(); ++i) {
+      pass_.Overwrite(changed_[i], kAbsent, std::move(state[loop_.initial.size() + i]));
+    }
+    state.resize(loop_.initial.size());
+  }
+
+  Loop::Step Step(const Dim& iteration, std::vector<Symbolic> state) {
+    WriteChanged(state);
+    Loop::Step step = loop_.body(iteration, state);
+    step.carried.resize(state.size());
+    for (const ValueId id : changed_) step.carried.push_back(pass_.Read(id));
+    return step;
+  }
+
+  // Starts to carry outer values that the body changes in place. False if there were new ones.
+  bool AdoptChanged(const internal::Overwrites& overwrites, bool first_iteration) {
+    const size_t before = changed_.size();
+    for (const auto& [id, value] : overwrites) {
+      if (std::find(changed_.begin(), changed_.end(), id) != changed_.end()) continue;
+      changed_.push_back(id);
+      carried_.emplace_back(op_, pass_.Read(id), first_iteration ? value : pass_.Read(id),
+                            outer_symbols_);
+    }
+    return changed_.size() == before;
+  }
+
+  // False if even the first iteration cannot run.
+  bool Guess() {
+    Loop::Step step;
+    Trial::Outcome found;
+    {
+      const Trial trial(pass_, Trial::Of::kLoopBody, may_start_);
+      step = Step(0, loop_.initial);
+      found = trial.Found();
+    }
+    if (found.failure) RuleOut(op_, *found.failure, starts_);
+    for (size_t i = 0; i < loop_.initial.size(); ++i) {
+      carried_.emplace_back(op_, loop_.initial[i], step.carried[i], outer_symbols_);
+    }
+    AdoptChanged(found.overwrites, true);
+    return !found.failure;
+  }
+
+  // The most trips that a loop which starts can make. NoDim() if that is not known.
+  Dim Limit() const { return LesserOf(max_trips_, Max(counted_trips_, 1)); }
+
+  // Whether no iteration after number `trips - 1` follows from one before it.
+  bool StopsBy(const Dim& trips, const Dim& iteration, const Predicate& goes_on) {
+    const Dim end = Max(trips, 1);
+    return op_.Proves(Implies(iteration < end && goes_on, iteration + 1 < end));
+  }
+
+  // A counter that is compared with something fixed suggests where the loop stops.
+  Dim CountTrips(const Dim& iteration, const Predicate& goes_on, size_t first_comparison) {
+    Dim best = StopsBy(1, iteration, goes_on) ? 1 : NoDim();
+    for (size_t i = first_comparison; i < pass_.comparisons().size(); ++i) {
+      const Dim gap = pass_.comparisons()[i];
+      const Dim start = Substitute(gap, {{iteration, 0}});
+      const Dim slope = op_.Simplify(Substitute(gap, {{iteration, iteration + 1}}) - gap);
+      if (slope.AsConstant() == 0 || !pass_.symbols().Within(start * slope, outer_symbols_))
+        continue;
+      // The gap reaches 0, or passes it, in these iterations.
+      for (const Dim& last : {CeilDiv(-start, slope), FloorDiv(-start, slope) + 1}) {
+        if (op_.Proves(slope != 0) && StopsBy(last + 1, iteration, goes_on)) {
+          best = LesserOf(best, last + 1);
+          break;
+        }
+      }
+    }
+    return best;
+  }
+
+  void Judge(Round& round, const std::vector<Symbolic>& state, const Loop::Step& step,
+             size_t first_comparison) {
+    const Dim& i = round.iteration;
+    const Predicate goes_on = step.condition.truth().value_or(true);
+    // A bound on the iteration may be what the other guesses need, so it is sought first.
+    if (!std::exchange(sought_count_, true) && !i.AsConstant() && !goes_on.IsTrue()) {
+      counted_trips_ = CountTrips(i, goes_on, first_comparison);
+      if (counted_trips_.ok()) {
+        round.stable = false;
+        return;
+      }
+    }
+    for (size_t k = 0; k < carried_.size(); ++k) {
+      round.stable &= carried_[k].Confirm(op_, i, state[k], step.carried[k]);
+    }
+    if (counted_trips_.ok() && !StopsBy(counted_trips_, i, goes_on)) {
+      counted_trips_ = NoDim();
+      round.stable = false;
+    }
+    round.runs_to_the_end = step.condition.truth() && op_.Proves(i + 1 >= Limit() || goes_on);
+  }
+
+  Round InferRound() {
+    Round round;
+    {
+      Trial trial(pass_, Trial::Of::kLoopBody, may_start_);
+      const size_t first_comparison = pass_.comparisons().size();
+      round.iteration = op_.Fresh(0, Limit() - 1);
+      std::vector<Symbolic> state;
+      for (const Carried& carried : carried_) state.push_back(carried.At(op_, round.iteration));
+      const Loop::Step step = Step(round.iteration, state);
+      round.found = trial.Found();
+      if (pass_.running()) Judge(round, state, step, first_comparison);
+      for (const Symbolic& value : step.emitted) {
+        round.emitted.push_back(Generalize(op_, value, outer_symbols_));
+      }
+      pass_.comparisons().resize(first_comparison);
+      if (round.stable) trial.KeepNotes();
+    }
+    if (!round.found.failure) round.stable &= AdoptChanged(round.found.overwrites, false);
+    return round;
+  }
+
+  Dim Trips(bool runs_to_the_end) {
+    Dim most = Max(LesserOf(max_trips_, counted_trips_), 0);
+    if (!op_.Proves(most == Select(may_start_, Limit(), 0)))
+      most = op_.Choose(may_start_, Limit(), 0);
+    if (starts_ && runs_to_the_end && most.ok()) return op_.Simplify(most);
+    return op_.Fresh(starts_ ? op_.Choose(*starts_, 1, 0) : 0, most);
+  }
+
+  // What holds in every iteration holds in the first and in the last.
+  void RestateChecks(const Round& round, const Dim& trips) {
+    for (const Requirement& check : round.found.checks) {
+      for (const Dim& iteration : {Dim(0), trips - 1}) {
+        std::vector<Replacement> at;
+        if (!round.iteration.AsConstant()) at.push_back({round.iteration, iteration});
+        if (!pass_.symbols().Within(
+                at.empty() ? check.claim : Substitute(check.claim, {{round.iteration, 0}}),
+                outer_symbols_)) {
+          continue;
+        }
+        Restate(op_, internal::Substituted(check, at), starts_.value_or(trips >= 1));
+      }
+    }
+  }
+
+  bool IsExact(const Round& round) const {
+    return std::all_of(round.emitted.begin(), round.emitted.end(), IsComplete) &&
+           std::all_of(carried_.begin(), carried_.end(),
+                       [](const Carried& c) { return c.IsExact(); });
+  }
+
+  bool Unroll(LoopResult& result) {
+    const int64_t trips = result.trips.AsConstant().value_or(0);
+    if (trips < 1 || trips > kMaxUnrolledTrips || pass_.in_loop() || !pass_.running()) return false;
+    std::vector<Symbolic> state = loop_.initial;
+    for (const ValueId id : changed_) state.push_back(pass_.Read(id));
+    std::vector<std::vector<Symbolic>> emitted;
+    Trial::Outcome found;
+    int64_t done = 0;
+    {
+      Trial trial(pass_, Trial::Of::kLoopBody, true);
+      const int64_t last_visit = pass_.visits() + kMaxUnrolledVisits;
+      for (; done < trips && pass_.visits() < last_visit && pass_.running(); ++done) {
+        Loop::Step step = Step(done, std::move(state));
+        state = std::move(step.carried);
+        emitted.resize(step.emitted.size());
+        for (size_t i = 0; i < emitted.size(); ++i) emitted[i].push_back(step.emitted[i]);
+      }
+      found = trial.Found();
+      trial.KeepNotes();
+    }
+    // The values inside the body must again describe every iteration.
+    InferRound();
+    for (const Predicate& bound : found.bounds) pass_.AssumeBound(bound);
+    for (const Requirement& check : found.checks) Restate(op_, check, true);
+    if (found.failure) RuleOut(op_, *found.failure, true);
+    if (done < trips) return false;
+    result.carried = std::move(state);
+    for (std::vector<Symbolic>& items : emitted) {
+      result.emitted.push_back(Symbolic::List(std::move(items)));
+    }
+    return true;
+  }
+
+  Op& op_;
+  internal::Pass& pass_;
+  const Loop& loop_;
+  const size_t outer_symbols_;
+  const Dim max_trips_;
+  const Predicate may_start_;
+  std::optional<Predicate> starts_;  // Unless that depends on data.
+
+  std::vector<Carried> carried_;
+  std::vector<ValueId> changed_;
+  // The condition fails after this many trips, or after one if this is less.
+  Dim counted_trips_ = NoDim();
+  bool sought_count_ = false;
+};
+
+}  // namespace
+
+LoopResult InferLoop(Op& op, const Loop& loop) { return LoopAnalysis(op, loop).Run(); }
+
+}  // namespace dimsat

@@ -1,0 +1,258 @@
+#include "shapes/real.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <memory>
+#include <utility>
+
+#include "shapes/view.h"
+
+namespace dimsat {
+namespace {
+
+using internal::Real;
+using Fidelity = Real::Fidelity;
+
+// Every integer up to this is a float of that type.
+int64_t ExactLimit(DType dtype) { return int64_t{1} << (dtype == DType::kFloat32 ? 24 : 53); }
+bool IsFollowed(DType dtype) { return dtype == DType::kFloat32 || dtype == DType::kFloat64; }
+
+// A chain of this many roundings is given up. Each errs by 2^-24 of its result at most, so they
+// stay below 1 / denominator together while every numerator is below the limit divided by this.
+constexpr int kMaxRoundings = 16;
+
+Predicate MagnitudeAtMost(const Dim& x, int64_t limit) { return x <= limit && x >= -limit; }
+
+bool IsPowerOfTwo(const Dim& x) {
+  const int64_t constant = x.AsConstant().value_or(0);
+  return constant > 0 && std::has_single_bit(static_cast<uint64_t>(constant));
+}
+
+// Factors of two change only a float's exponent.
+Dim OddPart(const Dim& x) {
+  const int64_t constant = x.AsConstant().value_or(0);
+  return constant == 0 ? x : Dim(constant >> std::countr_zero(static_cast<uint64_t>(constant)));
+}
+
+Element Wrap(Real real) {
+  if (!real.numerator.ok() || !real.denominator.ok() || real.roundings >= kMaxRoundings) return {};
+  return Element(std::make_shared<const Real>(std::move(real)));
+}
+
+std::optional<Real> AsReal(const Element& x) {
+  if (x.real() != nullptr) return *x.real();
+  if (const std::optional<Dim> integer = x.dim()) return Real{.numerator = *integer};
+  const double number = x.number().value_or(HUGE_VAL);
+  for (int shift = 1; shift < 62 && std::isfinite(number); ++shift) {
+    if (const std::optional<Dim> scaled = Element::Float(std::ldexp(number, shift)).dim()) {
+      return Real{.numerator = *scaled, .denominator = int64_t{1} << shift};
+    }
+  }
+  return std::nullopt;
+}
+
+Element Narrowed(double number, DType dtype) {
+  if (dtype == DType::kFloat64) return Element::Float(number);
+  if (std::isfinite(number) && std::abs(number) > std::numeric_limits<float>::max()) return {};
+  return Element::Float(static_cast<float>(number));
+}
+
+// A premise is worth assuming if ordinary sizes meet it.
+bool IsPlausible(Op& op, const Predicate& premise) {
+  if (!premise.ok()) return false;
+  for (const Predicate& part : premise.Conjuncts()) {
+    std::vector<Replacement> sizes;
+    const std::vector<Dim> symbols = part.Symbols();
+    for (const Dim& symbol : symbols) sizes.push_back({symbol, symbols.size() == 1 ? 65536 : 1024});
+    if (!Substitute(part, sizes).IsTrue() && !op.Proves(part)) return false;
+  }
+  return premise.IsTrue() || !op.Proves(!premise);
+}
+
+Element ConstantBinary(BinaryOp kind, double a, double b, DType dtype) {
+  // For these, rounding to double and then to float gives what rounding once does.
+  switch (kind) {
+    case BinaryOp::kAdd:
+      return Narrowed(a + b, dtype);
+    case BinaryOp::kSub:
+      return Narrowed(a - b, dtype);
+    case BinaryOp::kMul:
+      return Narrowed(a * b, dtype);
+    case BinaryOp::kDiv:
+      return b != 0 ? Narrowed(a / b, dtype) : Element();
+    case BinaryOp::kMin:
+      return Element::Float(std::min(a, b));
+    case BinaryOp::kMax:
+      return Element::Float(std::max(a, b));
+    default:
+      return kind >= BinaryOp::kEqual ? IntegerBinary(kind, (a > b) - (a < b), 0) : Element();
+  }
+}
+
+// Records one more rounding of `real`, whose operands were exact. `digits` is its numerator, less
+// any known factors of two.
+Element RoundedOnce(Real real, const Dim& digits, DType dtype) {
+  if (real.fidelity == Fidelity::kExact && IsPowerOfTwo(real.denominator)) {
+    real.premise = real.premise && MagnitudeAtMost(digits, ExactLimit(dtype));
+  } else if (real.fidelity != Fidelity::kClose) {
+    real.fidelity = Fidelity::kSameFloor;
+    real.premise = real.premise && MagnitudeAtMost(real.numerator, ExactLimit(dtype) - 1);
+  }
+  ++real.roundings;
+  return Wrap(std::move(real));
+}
+
+Real Merged(const Real& a, const Real& b) {
+  const bool exact = a.fidelity == Fidelity::kExact && b.fidelity == Fidelity::kExact;
+  return {.fidelity = exact ? Fidelity::kExact : Fidelity::kClose,
+          .premise = a.premise && b.premise,
+          .roundings = a.roundings + b.roundings,
+          .cancelled = a.cancelled || b.cancelled};
+}
+
+bool IsWhole(const Real& x) { return x.fidelity == Fidelity::kExact && IsOne(x.denominator); }
+
+// The numerators over a common denominator, which goes into `result`.
+std::pair<Dim, Dim> Aligned(const Real& a, const Real& b, Real& result) {
+  if (a.denominator.SameAs(b.denominator)) {
+    result.denominator = a.denominator;
+    return {a.numerator, b.numerator};
+  }
+  result.denominator = a.denominator * b.denominator;
+  return {a.numerator * b.denominator, b.numerator * a.denominator};
+}
+
+Element RealSum(Op& op, const Real& a, const Real& b, int sign, DType dtype) {
+  Real sum = Merged(a, b);
+  const auto [left, right] = Aligned(a, b, sum);
+  sum.numerator = left + right * sign;
+  sum.cancelled |= sum.roundings > 0 && !(AtLeast(op, left, 0) && AtLeast(op, right * sign, 0));
+  const bool shifts = (a.fidelity == Fidelity::kSameFloor && IsWhole(b)) ||
+                      (b.fidelity == Fidelity::kSameFloor && IsWhole(a));
+  if (shifts) {
+    const int64_t limit = ExactLimit(dtype) / kMaxRoundings;
+    sum.fidelity = Fidelity::kSameFloor;
+    sum.premise = sum.premise && MagnitudeAtMost(left, limit) && MagnitudeAtMost(right, limit);
+  }
+  const Dim digits = sum.numerator;
+  return RoundedOnce(std::move(sum), digits, dtype);
+}
+
+Element RealProduct(const Real& a, const Real& b, std::optional<Real::Product> form, DType dtype) {
+  Real product = Merged(a, b);
+  product.numerator = a.numerator * b.numerator;
+  product.denominator = a.denominator * b.denominator;
+  product.product = std::move(form);
+  return RoundedOnce(std::move(product), OddPart(a.numerator) * OddPart(b.numerator), dtype);
+}
+
+// Min and max round nothing, and commute with rounding.
+Element RealExtreme(BinaryOp kind, const Real& a, const Real& b) {
+  Real extreme = Merged(a, b);
+  const auto [left, right] = Aligned(a, b, extreme);
+  extreme.numerator = kind == BinaryOp::kMin ? Min(left, right) : Max(left, right);
+  return Wrap(std::move(extreme));
+}
+
+std::optional<Real::Product> AsProduct(const Real& a, const Element& b, DType dtype) {
+  const std::optional<double> factor = b.number();
+  // Only then is `a` the float nearest to its integer whether or not its premise holds.
+  const bool converted = IsWhole(a) && a.roundings <= 1;
+  if (!converted || !factor || dtype != DType::kFloat32) return std::nullopt;
+  return Real::Product{a.numerator, static_cast<float>(*factor)};
+}
+
+}  // namespace
+
+Element ToFloat(const Element& x, DType dtype) {
+  if (!IsFollowed(dtype)) {
+    // These are the same in every float type of 16 bits.
+    const std::optional<int64_t> small = x.dim().value_or(NoDim()).AsConstant();
+    return BitWidth(dtype) == 16 && small >= -256 && small <= 256 ? x : Element();
+  }
+  const std::optional<int64_t> integer = x.dim().value_or(NoDim()).AsConstant();
+  if (integer && dtype == DType::kFloat32) return Element::Float(static_cast<float>(*integer));
+  if (const std::optional<double> number = x.number()) return Narrowed(*number, dtype);
+  std::optional<Real> real = AsReal(x);
+  if (!real) return {};
+  if (dtype == DType::kFloat64 && x.real() != nullptr) return x;
+  if (real->fidelity == Fidelity::kSameFloor) {
+    const int64_t limit = ExactLimit(dtype) / kMaxRoundings;
+    real->premise = real->premise && MagnitudeAtMost(real->numerator, limit);
+  }
+  const Dim digits = real->numerator;
+  return RoundedOnce(*std::move(real), digits, dtype);
+}
+
+Element FloatBinary(Op& op, BinaryOp kind, const Element& a, const Element& b, DType dtype) {
+  if (!IsFollowed(dtype) || !a.known() || !b.known()) return {};
+  const std::optional<double> x = a.number();
+  const std::optional<double> y = b.number();
+  if ((x && std::isnan(*x)) || (y && std::isnan(*y))) return {};
+  if (x && y) return ConstantBinary(kind, *x, *y, dtype);
+
+  const std::optional<Real> left = AsReal(a);
+  std::optional<Real> right = AsReal(b);
+  if (!left || !right) return {};
+  switch (kind) {
+    case BinaryOp::kAdd:
+    case BinaryOp::kSub:
+      return RealSum(op, *left, *right, kind == BinaryOp::kAdd ? 1 : -1, dtype);
+    case BinaryOp::kMul:
+      return RealProduct(*left, *right,
+                         y ? AsProduct(*left, b, dtype) : AsProduct(*right, a, dtype), dtype);
+    case BinaryOp::kDiv: {
+      const int sign = y && *y < 0 ? -1 : 1;
+      if (!AtLeast(op, right->numerator * sign, 1)) return {};
+      right->denominator = std::exchange(right->numerator, right->denominator * sign) * sign;
+      return RealProduct(*left, *right, std::nullopt, dtype);
+    }
+    case BinaryOp::kMin:
+    case BinaryOp::kMax:
+      return RealExtreme(kind, *left, *right);
+    default: {
+      Real both = Merged(*left, *right);
+      if (kind < BinaryOp::kEqual || both.fidelity != Fidelity::kExact ||
+          !IsPlausible(op, both.premise)) {
+        return {};
+      }
+      op.Assume(both.premise);
+      const auto [first, second] = Aligned(*left, *right, both);
+      return IntegerBinary(kind, first, second);
+    }
+  }
+}
+
+Element RoundFloat(Op& op, const Element& x, RoundTo direction) {
+  if (const std::optional<Dim> integer = x.dim()) return *integer;
+  if (const std::optional<double> number = x.number()) {
+    const bool up = direction == RoundTo::kCeil || (direction == RoundTo::kZero && *number < 0);
+    const std::optional<Dim> whole =
+        Element::Float(up ? std::ceil(*number) : std::floor(*number)).dim();
+    return whole ? Element(*whole) : Element();
+  }
+  const Real* real = x.real();
+  if (real == nullptr) return {};
+  const auto pick = [&](const Dim& floor, const Dim& ceiling) {
+    if (direction == RoundTo::kZero) return op.Choose(real->numerator >= 0, floor, ceiling);
+    return direction == RoundTo::kFloor ? floor : ceiling;
+  };
+  const Dim ideal = op.Simplify(pick(FloorDiv(real->numerator, real->denominator),
+                                     CeilDiv(real->numerator, real->denominator)));
+  if (real->fidelity != Fidelity::kClose && IsPlausible(op, real->premise)) {
+    op.Assume(real->premise);
+    return op.Simplify(ideal);
+  }
+  if (const std::optional<Real::Product>& product = real->product) {
+    return op.Simplify(pick(Scale32(product->integer, product->factor),
+                            -Scale32(-product->integer, product->factor)));
+  }
+  const Predicate small = MagnitudeAtMost(ideal, ExactLimit(DType::kFloat32) / kMaxRoundings / 2);
+  if (real->cancelled || !IsPlausible(op, small)) return {};
+  op.Assume(small);
+  return op.Unknown(AtLeast(op, real->numerator, 0) ? Max(ideal - 1, 0) : ideal - 1, ideal + 1);
+}
+
+}  // namespace dimsat
