@@ -2,11 +2,23 @@ include(GNUInstallDirs)
 
 # The executor is a witness to the shape rules, so it may link neither them nor the solver.
 dimsat_library(executor
-  SOURCES backend/*.cc executor/*.cc onnx/*.cc paddle/*.cc tensor/*.cc
+  SOURCES backend/*.cc executor/*.cc onnx/*.cc paddle/*.cc samples/*.cc sketch/*.cc tensor/*.cc
   PUBLIC dimsat::graph
   PRIVATE absl::str_format absl::strings ${CMAKE_DL_LIBS})
 set_source_files_properties(backend/device.cc PROPERTIES COMPILE_DEFINITIONS
   "DIMSAT_VERSION=\"${PROJECT_VERSION}\";DIMSAT_LIBDIR=\"${CMAKE_INSTALL_LIBDIR}\"")
+
+foreach(dialect onnx paddle)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS samples/${dialect}.txt)
+  file(READ samples/${dialect}.txt samples)
+  file(CONFIGURE OUTPUT ${dialect}.inc CONTENT "R\"samples(@samples@)samples\"\n" @ONLY)
+endforeach()
+target_include_directories(dimsat_executor PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+dimsat_library(runtime
+  SOURCES validator/*.cc
+  PUBLIC dimsat::executor dimsat::ops
+  PRIVATE absl::str_format absl::strings)
 
 option(DIMSAT_CUDA "Build the CUDA plug-in, if nvcc is found" ${PROJECT_IS_TOP_LEVEL})
 if(DIMSAT_CUDA)

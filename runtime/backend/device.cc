@@ -19,7 +19,7 @@ BackendOr OpenCuda() {
     void* plugin = dlopen(absl::StrCat(folder, "libdimsat_cuda.so").c_str(), RTLD_NOW);
     void* entry = plugin == nullptr ? nullptr : dlsym(plugin, "DimsatOpenCuda");
     if (entry == nullptr) {
-      absl::StrAppend(&causes, "\n  ", dlerror());
+      absl::StrAppend(&causes, "; ", dlerror());
       continue;
     }
     BackendOr backend;
@@ -27,7 +27,7 @@ BackendOr OpenCuda() {
     return backend;
   }
   return absl::UnavailableError(absl::StrCat(
-      "cannot load the CUDA plug-in, which is built only where nvcc is found:", causes));
+      "cannot load the CUDA plug-in, which is built only where nvcc is found", causes));
 }
 
 }  // namespace

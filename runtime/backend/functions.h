@@ -2,9 +2,9 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 
 #include "backend/view.h"
@@ -255,7 +255,9 @@ DIMSAT_ANYWHERE double Apply(Fn fn, double a, double b, double c) {
 // NaN sorts last, and the two zeros together.
 DIMSAT_ANYWHERE int64_t SortKey(double x) {
   if (std::isnan(x)) return std::numeric_limits<int64_t>::max();
-  const auto size = std::bit_cast<int64_t>(std::fabs(x));
+  const double magnitude = std::fabs(x);
+  int64_t size = 0;
+  std::memcpy(&size, &magnitude, sizeof size);
   return x < 0 ? -size : size;
 }
 

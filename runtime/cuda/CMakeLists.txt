@@ -13,7 +13,9 @@ set_target_properties(dimsat_cuda PROPERTIES
   INSTALL_RPATH_USE_LINK_PATH ON)
 target_include_directories(dimsat_cuda PRIVATE .. ../include ${PROJECT_SOURCE_DIR}/graph/include)
 target_compile_definitions(dimsat_cuda PRIVATE DIMSAT_VERSION="${PROJECT_VERSION}")
+# C++17, since older releases of CMake cannot ask nvcc for more.
+target_compile_features(dimsat_cuda PRIVATE cuda_std_17)
 # Without fused multiply-adds, the device rounds as the host does.
 target_compile_options(dimsat_cuda PRIVATE
-  -std=c++20 --expt-relaxed-constexpr --fmad=false --Werror=cross-execution-space-call)
+  --expt-relaxed-constexpr --fmad=false --Werror=cross-execution-space-call)
 target_link_libraries(dimsat_cuda PRIVATE dimsat::base CUDA::cublas)

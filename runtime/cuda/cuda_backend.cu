@@ -167,5 +167,5 @@ BackendOr Open(const std::string& version) {
 
 extern "C" __attribute__((visibility("default"))) void DimsatOpenCuda(
     const char* version, dimsat::runtime::BackendOr* result) {
-  *result = dimsat::runtime::Open(version);
+  static_cast<void>(*result = dimsat::runtime::Open(version));
 }

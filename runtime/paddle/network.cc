@@ -97,7 +97,7 @@ void BatchNorm(Call& c) {
   const double momentum = stored ? 1 : c.Float("momentum", 0.9);
   c.ReturnAll({RestoreChannels(c, y), c[1] * momentum + moments.mean * (1 - momentum),
                c[2] * momentum + moments.variance * (1 - momentum), moments.mean,
-               Map(Fn::kRsqrt, {moments.variance + Epsilon(c)}), x.New(DType::kUint8, {0})});
+               Map(Fn::kRsqrt, {moments.variance + Epsilon(c)}), x.New({0})});
 }
 
 void LayerNorm(Call& c) {

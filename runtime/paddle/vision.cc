@@ -14,11 +14,11 @@ namespace {
 
 // Where each of `size` results reads an axis of `extent`. `scale` is 0 if a size was given.
 std::vector<double> SourcePoints(const Call& c, Interpolation mode, int64_t extent, int64_t size,
-                                 float scale) {
+                                 double scale) {
   const bool corners = c.Flag("align_corners", true);
   const auto from = static_cast<float>(extent);
   const auto to = static_cast<float>(size);
-  float ratio = scale > 0 ? 1 / scale : from / to;
+  float ratio = scale > 0 ? static_cast<float>(1 / scale) : from / to;
   if (corners) ratio = size > 1 ? (from - 1) / (to - 1) : 0;
   const bool centred = !corners && (mode == Interpolation::kCubic || c.Int("align_mode", 1) == 0);
   std::vector<double> points;
@@ -55,8 +55,8 @@ void Interpolate(Call& c) {
   Tensor y = x;
   for (int64_t i = 0; i < axes; ++i) {
     const int64_t extent = x.dim(2 + i);
-    const float scale = sizes.empty() ? static_cast<float>(scales[i]) : 0;
-    const int64_t size = sizes.empty() ? ToInteger(static_cast<float>(extent) * scale) : sizes[i];
+    const double scale = sizes.empty() ? scales[i] : 0;
+    const int64_t size = sizes.empty() ? ToInteger(static_cast<double>(extent) * scale) : sizes[i];
     if (!c.Require(size >= 1, "the result has a pixel") || !x.Affords(size)) return;
     y = Resample(y, 2 + i, SourcePoints(c, kMode, extent, size, scale), {kMode});
   }

@@ -22,7 +22,7 @@ struct OpCoverage {
   int64_t dims_seen = 0;
   int64_t dims_exact = 0;
   std::vector<Mismatch> mismatches;
-  // Time to infer a graph of one such call. The only field that differs from run to run.
+  // Time to infer the slowest of those calls. The only field that differs from run to run.
   double rule_microseconds = 0;
 };
 

@@ -78,11 +78,11 @@ struct Validation {
   std::vector<Binding> runs;
   // Bindings just outside a requirement that the executor refused, as it should.
   int64_t refusals = 0;
-  // Nodes that ran and were compared in at least one run.
+  // Nodes that ran and were compared, added up over the runs.
   int64_t ops_run = 0;
-  // Nodes that never ran, for want of a kernel for them or for a node that they depend on.
+  // The same for nodes that did not run, for want of a kernel for them or for an earlier node.
   int64_t ops_skipped = 0;
-  // The ops behind ops_skipped, sorted.
+  // The ops behind ops_skipped, sorted. One may have a kernel, but not for its type or mode.
   std::vector<std::string> missing_kernels;
   // Extents of node results that were seen, and those of them that a formula predicted.
   int64_t dims_seen = 0;

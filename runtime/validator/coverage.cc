@@ -1,0 +1,77 @@
+#include "dimsat/coverage.h"
+
+#include <algorithm>
+#include <chrono>
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include "absl/strings/str_format.h"
+#include "dimsat/executor.h"
+#include "dimsat/infer.h"
+#include "dimsat/known_ops.h"
+#include "dimsat/op_rules.h"
+#include "dimsat/sketch.h"
+#include "dimsat/status_macros.h"
+#include "samples/samples.h"
+
+namespace dimsat {
+namespace {
+
+OpCoverage ListOp(Dialect dialect, const std::string& name) {
+  const size_t dot = name.rfind('.');
+  const std::string domain = dot == std::string::npos ? "" : name.substr(0, dot);
+  const std::string op = name.substr(dot + 1);
+  const bool rule = OpRules::BuiltIn(dialect, name) != nullptr;
+  if (dialect == Dialect::kPaddle) {
+    return {"paddle", name, rule, HasKernel(dialect, domain.empty() ? "pd_op" : domain, op)};
+  }
+  return {domain.empty() ? "onnx" : domain, op, rule, HasKernel(dialect, domain, op)};
+}
+
+absl::Status Exercise(Dialect dialect, const std::string& sketch, const ValidateOptions& options,
+                      OpCoverage& coverage) {
+  DIMSAT_ASSIGN_OR_RETURN(const Graph graph, ParseSketch(dialect, sketch));
+  const auto start = std::chrono::steady_clock::now();
+  DIMSAT_ASSIGN_OR_RETURN(const Inference inference, Infer(graph));
+  const std::chrono::duration<double, std::micro> time = std::chrono::steady_clock::now() - start;
+  DIMSAT_ASSIGN_OR_RETURN(const Validation validation, Validate(graph, inference, options));
+  coverage.rule_microseconds = std::max(coverage.rule_microseconds, time.count());
+  if (validation.ops_skipped == 0) coverage.bindings += std::ssize(validation.runs);
+  coverage.dims_seen += validation.dims_seen;
+  coverage.dims_exact += validation.dims_exact;
+  for (const Mismatch& mismatch : validation.mismatches) coverage.mismatches.push_back(mismatch);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<OpCoverage>> MeasureCoverage(const ValidateOptions& options) {
+  DIMSAT_RETURN_IF_ERROR(CheckDevice(options.device));
+  ValidateOptions unbound = options;
+  unbound.bind.clear();
+  std::vector<OpCoverage> report;
+  for (const Dialect dialect : {Dialect::kOnnx, Dialect::kPaddle}) {
+    std::map<std::string, OpCoverage> ops;
+    const auto list = [&](const std::vector<std::string>& names) {
+      for (const std::string& name : names) ops.emplace(name, ListOp(dialect, name));
+    };
+    list(dialect == Dialect::kOnnx ? KnownOnnxOps() : KnownPaddleOps());
+    list(OpRules::BuiltInNames(dialect));
+    for (const runtime::Sample& sample : runtime::Samples(dialect)) {
+      OpCoverage& coverage = ops.emplace(sample.op, ListOp(dialect, sample.op)).first->second;
+      if (!coverage.rule) continue;
+      const absl::Status status = Exercise(dialect, sample.sketch, unbound, coverage);
+      if (status.ok()) continue;
+      return absl::Status(status.code(),
+                          absl::StrFormat("%s: %s", sample.sketch, status.message()));
+    }
+    for (auto& entry : ops) report.push_back(std::move(entry.second));
+  }
+  std::sort(report.begin(), report.end(), [](const OpCoverage& a, const OpCoverage& b) {
+    return std::tie(a.dialect, a.op) < std::tie(b.dialect, b.op);
+  });
+  return report;
+}
+
+}  // namespace dimsat
