@@ -11,7 +11,8 @@ std::span<const RewriteRule> DivisionRules() {
       {"div-drops-remainder", "(y + x) // k", "x // k", "k > 0 and 0 <= x % k + y < k"},
       // Splitting into heads and merging them again restores the extent.
       {"div-mul-exact", "d * (x // d)", "x", "d != 0 and x % d == 0"},
-      {"div-other-half", "x - x // 2", "(x + 1) // 2"},
+      // What is left of x // (k // 2) when half is taken.
+      {"div-other-half", "-(x // k) + x // (k // 2)", "(x + k // 2) // k", "k > 0 and k % 2 == 0"},
       {"div-both-halves", "x // 2 + (x + 1) // 2", "x"},
   };
   return kRules;

@@ -92,7 +92,10 @@ bool Saturation::Try(const CompiledRule& rule, Id subject, const Match& match, c
     const Polynomial change = Expand(terms_, after) - Expand(terms_, before);
     before = subject;
     after = Intern(terms_, Expand(terms_, subject) + Multiply(terms_, *cofactor, change));
-    if (terms_[after].size >= terms_[before].size) return false;
+    const auto length = [&](Id sum) {
+      return std::pair(Expand(terms_, sum).summands.size(), terms_[sum].size);
+    };
+    if (length(after) >= length(before)) return false;
   } else if (!site.others.empty()) {
     for (Id* side : {&before, &after}) {
       Ids operands = site.others;

@@ -316,10 +316,13 @@ Partial Prover::Simplify(Partial expression) {
     }
     const bool always_defined = Holds(expression.defined);
     const Supposing defined(*this, expression.defined);
-    const Id result = SimplifyTotal(expression.term);
-    const Id needed = DefinedAsPrinted(terms_, result);
-    if (!Holds(needed)) return {GuardDivisions(terms_, result)};
-    return {result, always_defined ? kTrue : needed};
+    const Id simplest = SimplifyTotal(expression.term);
+    // Total division may have made a guard look redundant.
+    for (const Id result : {simplest, expression.term}) {
+      const Id needed = DefinedAsPrinted(terms_, result);
+      if (Holds(needed)) return {result, always_defined ? kTrue : needed};
+    }
+    return {GuardDivisions(terms_, simplest)};
   } catch (const LimitExceeded&) {
     return expression;
   }

@@ -12,7 +12,7 @@ namespace dimsat::internal {
 namespace {
 
 constexpr int kMaxSplits = 63;
-constexpr int kLemmaRounds = 12;
+constexpr int kLemmaRounds = 24;
 
 struct CaseResult {
   Finding finding;
@@ -26,12 +26,11 @@ class CaseSearch {
 
   SearchResult Run() {
     for (const Id constraint : problem_.constraints) relaxation_.Assert(constraint, 0);
+    AddFactoredForms(relaxation_);
     // Splits on products can go on forever, so they are deepened by degrees.
-    const Relaxation::Mark start = relaxation_.mark();
     for (const int product_splits : {0, 2, 5, 12}) {
       const Finding finding = Search(0, product_splits).finding;
       if (finding != Finding::kGaveUp) return {finding, std::move(solution_)};
-      relaxation_.Rewind(start);
     }
     return {};
   }
@@ -42,18 +41,29 @@ class CaseSearch {
       const Feasibility feasibility = relaxation_.Solve();
       if (!feasibility.feasible) return {Finding::kNoSolution, feasibility.causes};
       if (SymbolsSolveProblem()) return {Finding::kSolution};
-      if (const std::optional<Relaxation::Disjunction> violated = ShortestViolated()) {
-        return Split(CasesOf(violated->formula), violated->causes, depth, product_splits);
+      if (const auto violated = ShortestOpen(/*violated_only=*/true)) {
+        return SplitOn(*violated, depth, product_splits);
       }
       const Id product = WrongProduct();
       if (product == kNoTerm) return {Finding::kGaveUp};
-      if (round < kLemmaRounds && (AddProductLemmas(relaxation_) || AddMonotonicity(relaxation_) ||
+      if (round < kLemmaRounds && (AddMonotonicity(relaxation_) || AddProductLemmas(relaxation_) ||
                                    AddBridgingLemmas(relaxation_))) {
         continue;
       }
       if (product_splits == 0) return {Finding::kGaveUp};
+      // A disjunction that this solution happens to meet still hides facts from the lemmas.
+      if (const auto open = ShortestOpen(/*violated_only=*/false))
+        return SplitOn(*open, depth, product_splits);
       return Split(CasesFor(relaxation_, product), 0, depth, product_splits - 1);
     }
+  }
+
+  CaseResult SplitOn(Relaxation::Disjunction disjunction, int depth, int product_splits) {
+    split_on_.push_back(disjunction.formula);
+    const CaseResult result =
+        Split(CasesOf(disjunction.formula), disjunction.causes, depth, product_splits);
+    split_on_.pop_back();
+    return result;
   }
 
   CaseResult Split(const std::vector<Id>& cases, Causes causes, int depth, int product_splits) {
@@ -89,13 +99,15 @@ class CaseSearch {
     return {MakeNonNegative(terms_, value - 1), MakeNonNegative(terms_, -value - 1)};
   }
 
-  std::optional<Relaxation::Disjunction> ShortestViolated() {
+  std::optional<Relaxation::Disjunction> ShortestOpen(bool violated_only) {
     std::optional<Relaxation::Disjunction> shortest;
     for (const Relaxation::Disjunction& disjunction : relaxation_.disjunctions()) {
       const uint32_t length = terms_[disjunction.formula].operand_count;
       if (shortest && std::max(length, 2U) >= terms_[shortest->formula].operand_count) continue;
+      if (std::find(split_on_.begin(), split_on_.end(), disjunction.formula) != split_on_.end())
+        continue;
       relaxation_.Spend(terms_[disjunction.formula].size / 8);
-      if (relaxation_.ValueOf(disjunction.formula) == 0) shortest = disjunction;
+      if (!violated_only || relaxation_.ValueOf(disjunction.formula) == 0) shortest = disjunction;
     }
     return shortest;
   }
@@ -126,6 +138,7 @@ class CaseSearch {
   const Problem& problem_;
   TermStore& terms_;
   Relaxation relaxation_;
+  std::vector<Id> split_on_;
   std::optional<Tape> tape_;
   Point solution_;
 };

@@ -64,7 +64,7 @@ class Omega {
     for (size_t row = 0; row < system.size(); ++row) {
       if (system.head(row).is_equation) return SolveEquation(std::move(system), row);
     }
-    return Eliminate(system, ChooseColumn(system));
+    return Eliminate(system);
   }
 
  private:
@@ -177,8 +177,9 @@ class Omega {
     return result;
   }
 
-  // Prefers a column whose elimination is exact, and then one that adds the fewest rows.
-  static size_t ChooseColumn(const LinearSystem& system) {
+  // Prefers a column whose elimination is exact, and then one that adds the fewest rows, which
+  // it also counts.
+  static std::pair<size_t, int64_t> ChooseColumn(const LinearSystem& system) {
     struct Tally {
       int64_t count[2] = {0, 0};
       int64_t greatest[2] = {0, 0};
@@ -206,7 +207,7 @@ class Omega {
         best = column;
       }
     }
-    return best;
+    return {best, least.second};
   }
 
   // The real shadow holds wherever a rational value fits between the bounds; the dark one only
@@ -257,9 +258,20 @@ class Omega {
     return low <= high;
   }
 
-  Feasibility Eliminate(const LinearSystem& system, size_t column) {
+  Feasibility Eliminate(const LinearSystem& system) {
+    constexpr int64_t kModestGrowth = 12;
+    const auto [column, growth] = ChooseColumn(system);
+    const auto enumerate = [&](const Band& band) {
+      Feasibility result = Enumerate(system, band.row, band.width);
+      result.causes |= band.causes;
+      return result;
+    };
+    if (growth > kModestGrowth) {
+      if (const std::optional<Band> band = NarrowestBand(system, column)) return enumerate(*band);
+    }
     const Feasibility real = Solve(Shadow(system, column, /*dark=*/false));
     if (!real.feasible || Extend(system, column)) return real;
+    if (const std::optional<Band> band = NarrowestBand(system, column)) return enumerate(*band);
     const Feasibility dark = Solve(Shadow(system, column, /*dark=*/true));
     if (dark.feasible && Extend(system, column)) return dark;
     Feasibility result = Splinter(system, column);
@@ -285,16 +297,47 @@ class Omega {
       const Int cell = side == 0 ? system.row(row)[column] : -system.row(row)[column];
       if (cell <= 0) continue;
       const Int last = FloorQuotient(Times(cell, opposite) - cell - opposite, opposite);
-      for (Int distance = 0; distance <= last; ++distance) {
-        LinearSystem splinter = system;
-        splinter.head(row).constant -= distance;
-        splinter.head(row).is_equation = true;
-        const Feasibility result = Solve(std::move(splinter));
-        if (result.feasible) return result;
-        causes |= result.causes;
-      }
+      const Feasibility result = Enumerate(system, row, last);
+      if (result.feasible) return result;
+      causes |= result.causes;
     }
     return {false, causes};
+  }
+
+  // Tries each value of `row` from 0 to `last`.
+  Feasibility Enumerate(const LinearSystem& system, size_t row, Int last) {
+    Causes causes = 0;
+    for (Int value = 0; value <= last; ++value) {
+      LinearSystem slice = system;
+      slice.head(row).constant -= value;
+      slice.head(row).is_equation = true;
+      const Feasibility result = Solve(std::move(slice));
+      if (result.feasible) return result;
+      causes |= result.causes;
+    }
+    return {false, causes};
+  }
+
+  // Two opposite rows that leave few values, as those that define a remainder do.
+  struct Band {
+    size_t row;
+    Int width;
+    Causes causes;
+  };
+
+  static std::optional<Band> NarrowestBand(const LinearSystem& system, size_t column) {
+    constexpr Int kWidest = 8;
+    std::optional<Band> narrowest;
+    for (size_t row = 0; row < system.size(); ++row) {
+      for (size_t other = 0; other < row && system.row(row)[column] != 0; ++other) {
+        const Int width = system.head(row).constant + system.head(other).constant;
+        if (width < (narrowest ? narrowest->width : kWidest) &&
+            IsMultiple(system.row(row), system.row(other), -1)) {
+          narrowest = {row, width, system.head(row).causes | system.head(other).causes};
+        }
+      }
+    }
+    return narrowest;
   }
 
   std::span<Int> solution_;

@@ -13,7 +13,7 @@ using Row = Relaxation::Row;
 
 // Larger bounds make coefficients that overflow, and seldom prove anything.
 constexpr Int kMaxBoundUsed = 1 << 20;
-constexpr size_t kLemmasPerRound = 12;
+constexpr size_t kLemmasPerRound = 4;
 
 struct KnownBounds {
   ValueSet values;
@@ -137,12 +137,22 @@ std::vector<Row> CandidateLemmas(Relaxation& relaxation, bool from_lemmas) {
       }
     }
   }
-  // A square lies above each chord between neighbouring integers.
+  // No integer lies between t and t + 1, so (x - t) * (x - t - 1) >= 0.
+  const auto add_square = [&](Polynomial x) {
+    x.Add(-relaxation.ValueOf(x));
+    multiply({x, 0}, {x - 1, 0});
+  };
   for (const Id product : products) {
     const std::span<const Id> atoms = terms[product].operands();
-    if (atoms.size() != 2 || atoms[0] != atoms[1]) continue;
-    const Polynomial distance = Polynomial::Single(atoms[0]) - relaxation.ValueOf(atoms[0]);
-    multiply({distance, 0}, {distance - 1, 0});
+    if (atoms.size() != 2) continue;
+    const Polynomial first = Polynomial::Single(atoms[0]);
+    const Polynomial second = Polynomial::Single(atoms[1]);
+    if (first == second) {
+      add_square(first);
+    } else if (relaxation.IsVariable(MonomialProduct(terms, atoms[0], atoms[0]))) {
+      add_square(first - second);
+      add_square(first + second);
+    }
   }
   return lemmas;
 }
@@ -192,7 +202,59 @@ std::vector<Id> Trichotomy(TermStore& terms, const Polynomial& value) {
           MakeNonNegative(terms, -value - 1)};
 }
 
+// Splits off the summands that are linked to the first by shared atoms.
+Polynomial TakeLinkedSummands(const TermStore& terms, Polynomial& rest) {
+  Polynomial linked;
+  Ids atoms;
+  const auto is_linked = [&](const Summand& summand) {
+    const std::span<const Id> own = AtomsOf(terms, summand.monomial);
+    return atoms.empty() ||
+           std::find_first_of(own.begin(), own.end(), atoms.begin(), atoms.end()) != own.end();
+  };
+  while (true) {
+    const auto* found = std::find_if(rest.summands.begin(), rest.summands.end(), is_linked);
+    if (found == rest.summands.end()) return linked;
+    for (const Id atom : AtomsOf(terms, found->monomial)) atoms.push_back(atom);
+    linked.Add(Polynomial::Single(found->monomial, found->coefficient));
+    rest.summands.erase(found);
+  }
+}
+
+// The constant that was lost among the row's other summands when a product became `sum`.
+Int MissingConstant(TermStore& terms, const Polynomial& sum) {
+  const Id atom = AtomsOf(terms, sum.summands.back().monomial)[0];
+  const Polynomial cofactor = Divide(terms, sum, Polynomial::Single(atom)).quotient;
+  const Polynomial remainder = Divide(terms, sum, cofactor).remainder;
+  return remainder.is_number() ? -remainder.constant : 0;
+}
+
 }  // namespace
+
+void AddFactoredForms(Relaxation& relaxation) {
+  TermStore& terms = relaxation.graph().terms();
+  if (ProductsOf(relaxation).size() < 3) return;
+  for (size_t row = relaxation.rows().size(); row > 0; --row) {
+    Polynomial rest{relaxation.rows()[row - 1].value.summands};
+    const Polynomial common = Polynomial::Single(CommonMonomial(terms, rest));
+    for (rest = Divide(terms, rest, common).quotient; rest.summands.size() > 3;) {
+      Polynomial product = TakeLinkedSummands(terms, rest);
+      if (product.summands.size() < 4) continue;
+      const Factors factors = Factorize(terms, product.Add(MissingConstant(terms, product)));
+      if (factors.factors.size() < 3) continue;
+      Id monomial = kOneTerm;
+      for (const Polynomial& factor : factors.factors) {
+        // The maximum of one operand, which the normal form never builds, is an atom equal to it.
+        const Id id = Intern(terms, factor);
+        monomial =
+            MonomialProduct(terms, monomial,
+                            terms[id].kind == Kind::kSum ? terms.Intern(Kind::kMax, {&id, 1}) : id);
+      }
+      relaxation.Rewrite(
+          row - 1,
+          Multiply(terms, common, Polynomial::Single(monomial, factors.coefficient) - product));
+    }
+  }
+}
 
 bool AddProductLemmas(Relaxation& relaxation) {
   for (const bool from_lemmas : {false, true}) {
@@ -251,7 +313,7 @@ bool AddBridgingLemmas(Relaxation& relaxation) {
     }
     if (fitting.empty()) std::move(bridge.begin(), bridge.end(), std::back_inserter(lemmas));
   }
-  return AddDistinct(relaxation, std::move(lemmas), 2 * kLemmasPerRound);
+  return AddDistinct(relaxation, std::move(lemmas), 6 * kLemmasPerRound);
 }
 
 std::vector<Id> CasesFor(Relaxation& relaxation, Id product) {

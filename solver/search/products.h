@@ -8,6 +8,9 @@
 
 namespace dimsat::internal {
 
+// Where part of a row is a product that was multiplied out, names its factors.
+void AddFactoredForms(Relaxation& relaxation);
+
 // Adds the products of a row and a factor of known sign that the solution violates, where they
 // need no new monomial. False if there are none.
 bool AddProductLemmas(Relaxation& relaxation);

@@ -36,6 +36,11 @@ void Relaxation::AddRow(Row row) {
   rows_.push_back(std::move(row));
 }
 
+void Relaxation::Rewrite(size_t row, const Polynomial& zero) {
+  for (const Summand& summand : zero.summands) Declare(summand.monomial);
+  rows_[row].value.Add(zero);
+}
+
 void Relaxation::Declare(Id monomial) {
   if (!columns_.try_emplace(monomial, variables_.size()).second) return;
   variables_.push_back(monomial);
@@ -54,6 +59,14 @@ void Relaxation::Define(const Term& monomial) {
       const Polynomial gap = (Expand(terms_, operand) - self) * sign;
       attained.push_back(MakeNonNegative(terms_, -gap));
       AddRow({gap, 0});
+    }
+    if (terms_[monomial.operand(0)].is_number() && monomial.operand_count == 2) {
+      // A clamp moves its operand no further than from the operand's own bound to the constant.
+      const ValueSet values = graph_.ValuesOf(monomial.operand(1));
+      const Int furthest =
+          ((sign > 0 ? values.high : values.low) - terms_[monomial.operand(0)].constant) * sign;
+      if (furthest > 0 && furthest < INT16_MAX)
+        AddRow({(self - Expand(terms_, monomial.operand(1))) * sign + furthest, 0});
     }
     return Assert(MakeJunction(terms_, Kind::kOr, attained), 0);
   }
@@ -114,20 +127,24 @@ void Relaxation::DefineBroadcast(const Term& broadcast) {
          0);
 }
 
-// Two roundings move the product by less than one part in 2^22, and the floor by less than 1.
+// Two roundings move the product by less than one part in 2^22, and the floor by less than 1. The
+// factor is bracketed by fractions short enough to be multiplied together.
 void Relaxation::DefineScale32(const Term& scale) {
   constexpr Int kParts = Int{1} << 22;
-  const Int denominator = terms_[scale.operand(2)].constant;
-  const Polynomial exact = Expand(terms_, scale.operand(0)) * terms_[scale.operand(1)].constant;
-  const Polynomial self = Polynomial::Single(scale.id, denominator) * kParts;
-  const auto with_sign = [&](Int sign) {
-    return MakeJunction(terms_, Kind::kAnd,
-                        std::array{MakeNonNegative(terms_, exact * sign),
-                                   MakeNonNegative(terms_, exact * (kParts + sign) - self),
-                                   MakeNonNegative(terms_, self - exact * (kParts - sign) +
-                                                               (Times(denominator, kParts) - 1))});
+  constexpr Int kUnit = Int{1} << 16;
+  const Int numerator = terms_[scale.operand(1)].constant;
+  const Int denominator = Times(terms_[scale.operand(2)].constant, kParts / kUnit);
+  const Int low = FloorQuotient(Times(Magnitude(numerator), kParts - 1), denominator);
+  const Int high = CeilQuotient(Times(Magnitude(numerator), kParts + 1), denominator);
+  const Polynomial x = Expand(terms_, scale.operand(0)) * (numerator < 0 ? -1 : 1);
+  const Polynomial self = Polynomial::Single(scale.id, kUnit);
+  const auto between = [&](Int sign, Int least, Int most) {
+    return MakeJunction(
+        terms_, Kind::kAnd,
+        std::array{MakeNonNegative(terms_, x * sign), MakeNonNegative(terms_, x * most - self),
+                   MakeNonNegative(terms_, self - x * least + (kUnit - 1))});
   };
-  Assert(MakeOr(terms_, with_sign(1), with_sign(-1)), 0);
+  Assert(MakeOr(terms_, between(1, low, high), between(-1, high, low)), 0);
 }
 
 void Relaxation::Append(const Row& row, LinearSystem& system) const {

@@ -41,6 +41,8 @@ class Relaxation {
 
   void Assert(Id formula, Causes causes);
   void AddRow(Row row);
+  // Adds `zero`, which is 0 at every binding, to a row. Not undone by Rewind.
+  void Rewrite(size_t row, const Polynomial& zero);
 
   // Solves the rows, ignoring the disjunctions.
   Feasibility Solve();

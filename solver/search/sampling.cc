@@ -37,7 +37,7 @@ class Sampler {
     const Int nudge = static_cast<Int>(Below(3)) - 1;
     const Int start = std::clamp<Int>(0, range.low, range.high);
     const Int sign = range.low < start && (start == range.high || Below(3) == 0) ? -1 : 1;
-    switch (Below(number < 6 ? 3 : 8)) {
+    switch (Below(number < 6 ? 3 : 9)) {
       case 0:
         return start + sign * static_cast<Int>(Below(8));
       case 1:
@@ -50,6 +50,8 @@ class Sampler {
         return Fits64(range.low) ? range.low + static_cast<Int>(Below(2)) : start + nudge;
       case 5:
         return std::clamp<Int>(others[Below(others.size())] + nudge, -kLargest, kLargest);
+      case 6:
+        return sign * ((Int{1} << Below(34)) + static_cast<Int>(Below(5)) - 1);
       default:
         if (constants_.empty()) return start + static_cast<Int>(Below(4));
         const Int multiple = constants_[Below(constants_.size())] * static_cast<Int>(1 + Below(3));

@@ -95,6 +95,15 @@ Polynomial MakeDiv(TermStore& terms, Polynomial dividend, const Polynomial& divi
   return DivAtom(terms, dividend.Shrink(exact), Polynomial(divisor).Shrink(exact));
 }
 
+bool CancelFactors(TermStore& terms, Polynomial& dividend, Polynomial& divisor) {
+  if (dividend.is_number() || divisor.is_number()) return false;
+  bool cancelled = false;
+  for (const Polynomial& factor : Factorize(terms, divisor).factors) {
+    cancelled |= Cancel(terms, dividend, divisor, factor);
+  }
+  return cancelled;
+}
+
 Polynomial MakeDivByNonZero(TermStore& terms, Polynomial dividend, Polynomial divisor) {
   if (divisor.is_number()) return MakeDiv(terms, std::move(dividend), divisor);
   LongDivision division = Divide(terms, dividend, divisor);
@@ -102,12 +111,8 @@ Polynomial MakeDivByNonZero(TermStore& terms, Polynomial dividend, Polynomial di
     return division.quotient +
            MakeDivByNonZero(terms, std::move(division.remainder), std::move(divisor));
   }
-  if (!dividend.is_number()) {
-    for (const Polynomial& factor : Factorize(terms, divisor).factors) {
-      if (Cancel(terms, dividend, divisor, factor)) {
-        return MakeDivByNonZero(terms, std::move(dividend), std::move(divisor));
-      }
-    }
+  if (CancelFactors(terms, dividend, divisor)) {
+    return MakeDivByNonZero(terms, std::move(dividend), std::move(divisor));
   }
   return MakeDiv(terms, std::move(dividend), divisor);
 }

@@ -14,6 +14,9 @@ Polynomial MakeDiv(TermStore& terms, Polynomial dividend, const Polynomial& divi
 // Cancels what a divisor that is not 0 allows. Where it is 0, the value is arbitrary.
 Polynomial MakeDivByNonZero(TermStore& terms, Polynomial dividend, Polynomial divisor);
 
+// Divides both by the factors that they share. False if they share none.
+bool CancelFactors(TermStore& terms, Polynomial& dividend, Polynomial& divisor);
+
 // `kind` is kMin or kMax.
 Polynomial MakeExtremum(TermStore& terms, Kind kind, std::span<const Polynomial> operands);
 Id MakeBroadcast(TermStore& terms, std::span<const Id> operands);

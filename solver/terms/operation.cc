@@ -30,7 +30,8 @@ Id WhenDefined(TermStore& terms, Op op, std::span<const Operand> operands) {
   return defined;
 }
 
-Polynomial Truncated(TermStore& terms, const Polynomial& a, const Polynomial& b) {
+Polynomial Truncated(TermStore& terms, Polynomial a, Polynomial b) {
+  CancelFactors(terms, a, b);
   const auto both_non_negative = [&](const Polynomial& x, const Polynomial& y) {
     return MakeAnd(terms, MakeNonNegative(terms, x), MakeNonNegative(terms, y));
   };
@@ -88,7 +89,7 @@ void Apply(TermStore& terms, Op op, std::span<Operand> operands) {
       a = -MakeDivByNonZero(terms, -std::move(a), std::move(b));
       break;
     case Op::kTruncDiv:
-      a = Truncated(terms, a, b);
+      a = Truncated(terms, std::move(a), std::move(b));
       break;
     case Op::kMod:
       a.Add(Multiply(terms, b, MakeDivByNonZero(terms, a, b)), -1);

@@ -269,6 +269,12 @@ class Printer {
       }
       return {coefficient, Infix(Write(dividend), " // ", NumberText(*divisor))};
     }
+    if (term.kind == Kind::kDiv && summand.coefficient < 0) {
+      const Polynomial dividend = Expand(terms_, term.operand(0));
+      if (dividend.leads_negative()) {
+        return {-summand.coefficient, Call("ceildiv", {Write(-dividend), Write(term.operand(1))})};
+      }
+    }
     if (may_absorb && (term.kind == Kind::kMin || term.kind == Kind::kMax) &&
         ShiftTidies(term, offset)) {
       constant = 0;

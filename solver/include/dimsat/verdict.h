@@ -47,7 +47,7 @@ struct Budgets {
   int64_t samples = 256;          // Bindings tried in search of a counterexample.
   int64_t linear_steps = 400000;  // Rows derived by linear reasoning.
   int64_t smt_rlimit = 200000;    // Z3's resource count.
-  int64_t smt_timeout_ms = 200;   // The backstop for searches that Z3 does not count.
+  int64_t smt_timeout_ms = 100;   // The backstop for searches that Z3 does not count.
 };
 
 // Inclusive. An absent end is unbounded, unknown or beyond 64 bits.

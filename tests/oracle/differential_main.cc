@@ -1,0 +1,26 @@
+// differential COUNT [SEED]: the long run of which the tests take a slice. Exits 1 on any fault.
+#include <cstdlib>
+#include <iostream>
+#include <map>
+
+#include "oracle/differential.h"
+
+int main(int argc, char** argv) {
+  const int64_t count = argc > 1 ? std::strtoll(argv[1], nullptr, 10) : 1000000;
+  dimsat::oracle::RandomQueries queries(argc > 2 ? std::strtoull(argv[2], nullptr, 10) : 1);
+  dimsat::oracle::Z3 z3(/*timeout_ms=*/5);
+  dimsat::Solver solver({.smt_timeout_ms = 20});
+  std::map<std::string_view, int64_t> tally = {{"wrong", 0}};
+  for (int64_t i = 0; i < count; ++i) {
+    const dimsat::oracle::Query query = i % 16 == 0 ? queries.AboutShapes() : queries.Arbitrary();
+    const dimsat::oracle::Answers answers = Ask(solver, query);
+    ++tally[Name(answers.verdict.outcome)];
+    if (const std::string fault = FindFault(query, answers, &z3); !fault.empty()) {
+      ++tally["wrong"];
+      std::cout << "query " << i << ": " << fault << '\n' << std::flush;
+    }
+  }
+  for (const auto& [name, total] : tally) std::cout << name << ' ' << total << ", ";
+  std::cout << "terms still held " << solver.statistics().terms << '\n';
+  return tally["wrong"] == 0 ? 0 : 1;
+}

@@ -1,0 +1,1 @@
+dimsat_test(rules SOURCES *.cc LIBRARIES dimsat::rules dimsat_oracle)

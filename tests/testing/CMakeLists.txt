@@ -1,0 +1,1 @@
+dimsat_test(matchers SOURCES matchers_test.cc LIBRARIES dimsat::testing)
