@@ -13,7 +13,8 @@ Graph Calls() {
   const ValueId image = b.Input("image", DType::kFloat32, {"n", 3, "y", "x"});
   const ValueId f = b.Op("f", {image}, {{"axis", 1}, {"sizes", {2, 3}}});
   const ValueId g = b.Op("g", {matrix, vector});
-  return std::move(b).Finish(b.Ops("h", {f, kAbsent, g, b.Input("unranked")}, 3));
+  const std::vector<ValueId> h = b.Ops("h", {f, kAbsent, g, b.Input("unranked")}, 3);
+  return std::move(b).Finish(h);
 }
 
 }  // namespace

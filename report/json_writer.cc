@@ -1,6 +1,7 @@
 #include "dimsat/report/json_writer.h"
 
 #include <algorithm>
+#include <array>
 
 #include "absl/strings/str_cat.h"
 #include "dimsat/report/text.h"
@@ -8,7 +9,16 @@
 namespace dimsat::report {
 namespace {
 
-bool IsPlainInJson(char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; }
+// Names are most of a report, so each of their bytes costs one look-up.
+bool NeedsEscaping(std::string_view text) {
+  static constexpr auto kSpecial = [] {
+    std::array<bool, 256> special = {};
+    for (int c = 0; c < 256; ++c) special[c] = c < ' ' || c > '~' || c == '"' || c == '\\';
+    return special;
+  }();
+  return std::any_of(text.begin(), text.end(),
+                     [](char c) { return kSpecial[static_cast<unsigned char>(c)]; });
+}
 
 void AppendJsonEscaped(std::string& out, std::string_view utf8) {
   for (const char c : utf8) {
@@ -25,7 +35,8 @@ void AppendJsonEscaped(std::string& out, std::string_view utf8) {
 
 JsonWriter& JsonWriter::Key(std::string_view key) {
   String(key);
-  out_.append(": ");
+  out_.push_back(':');
+  out_.push_back(' ');
   after_value_ = false;
   return *this;
 }
@@ -33,10 +44,10 @@ JsonWriter& JsonWriter::Key(std::string_view key) {
 JsonWriter& JsonWriter::String(std::string_view text) {
   Separate();
   out_.push_back('"');
-  if (std::all_of(text.begin(), text.end(), [](char c) { return IsPlainInJson(c); })) {
-    out_.append(text);
-  } else {
+  if (NeedsEscaping(text)) {
     AppendJsonEscaped(out_, AsUtf8(text));
+  } else {
+    out_.append(text);
   }
   return Close('"');
 }
@@ -75,7 +86,9 @@ JsonWriter& JsonWriter::Close(char bracket) {
 }
 
 void JsonWriter::Separate() {
-  if (after_value_) out_.append(", ");
+  if (!after_value_) return;
+  out_.push_back(',');
+  out_.push_back(' ');
 }
 
 }  // namespace dimsat::report

@@ -33,9 +33,9 @@ std::string MismatchTable(const std::vector<Mismatch>& mismatches) {
 }
 
 std::string Share(int64_t part, int64_t whole) {
-  // Rounds down, so that 100% means all.
-  return whole == 0 ? "-"
-                    : absl::StrFormat("%.1f%%", 0.1 * static_cast<double>(part * 1000 / whole));
+  if (whole == 0) return "-";
+  const int64_t thousandths = part * 1000 / whole;  // Rounded down, so that 100% means all.
+  return absl::StrFormat("%d.%d%%", thousandths / 10, thousandths % 10);
 }
 
 struct DialectTotals {

@@ -12,7 +12,7 @@ Id Comparison(TermStore& terms, Kind kind, const Polynomial& value) {
   return terms.Intern(kind, std::array{Intern(terms, value)});
 }
 
-Id Equality(TermStore& terms, Kind kind, Polynomial value) {
+Id EqualityAtom(TermStore& terms, Kind kind, Polynomial value) {
   const Id if_zero = kind == Kind::kZero ? kTrue : kFalse;
   const Id if_not_zero = kind == Kind::kZero ? kFalse : kTrue;
   if (value.is_number()) return value.constant == 0 ? if_zero : if_not_zero;
@@ -39,11 +39,11 @@ Id MakeNonNegative(TermStore& terms, Polynomial value) {
 }
 
 Id MakeZero(TermStore& terms, Polynomial value) {
-  return Equality(terms, Kind::kZero, std::move(value));
+  return EqualityAtom(terms, Kind::kZero, std::move(value));
 }
 
 Id MakeNonZero(TermStore& terms, Polynomial value) {
-  return Equality(terms, Kind::kNonZero, std::move(value));
+  return EqualityAtom(terms, Kind::kNonZero, std::move(value));
 }
 
 Id MakeNot(TermStore& terms, Id predicate) {

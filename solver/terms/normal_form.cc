@@ -8,13 +8,13 @@ namespace dimsat::internal {
 namespace {
 
 // An operand of min or max: `base` has no constant.
-struct Shifted {
+struct OffsetOperand {
   Id base;
   Int offset;
 };
 
 void Flatten(TermStore& terms, Kind kind, Polynomial operand,
-             absl::InlinedVector<Shifted, 6>& flat) {
+             absl::InlinedVector<OffsetOperand, 6>& flat) {
   const Int offset = std::exchange(operand.constant, 0);
   const Id base = Intern(terms, operand);
   if (terms[base].kind != kind) {
@@ -30,15 +30,16 @@ void Flatten(TermStore& terms, Kind kind, Polynomial operand,
 
 // A common offset is kept outside, so min(a + 2, b) and min(a, b - 2) + 2 share their atom.
 Polynomial MakeExtremum(TermStore& terms, Kind kind, std::span<const Polynomial> operands) {
-  absl::InlinedVector<Shifted, 6> flat;
+  absl::InlinedVector<OffsetOperand, 6> flat;
   for (const Polynomial& operand : operands) Flatten(terms, kind, operand, flat);
-  std::sort(flat.begin(), flat.end(), [&](const Shifted& a, const Shifted& b) {
+  std::sort(flat.begin(), flat.end(), [&](const OffsetOperand& a, const OffsetOperand& b) {
     if (a.base != b.base) return a.base < b.base;
     return kind == Kind::kMin ? a.offset < b.offset : a.offset > b.offset;
   });
-  flat.erase(std::unique(flat.begin(), flat.end(),
-                         [](const Shifted& a, const Shifted& b) { return a.base == b.base; }),
-             flat.end());
+  flat.erase(
+      std::unique(flat.begin(), flat.end(),
+                  [](const OffsetOperand& a, const OffsetOperand& b) { return a.base == b.base; }),
+      flat.end());
   if (flat.size() == 1) return Expand(terms, flat[0].base) + flat[0].offset;
 
   const Int common = flat[flat[0].base == kZeroTerm ? 1 : 0].offset;

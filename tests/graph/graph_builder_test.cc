@@ -12,7 +12,8 @@ TEST(GraphBuilder, PutsEachThingInTheOpenRegion) {
   const ValueId x = b.Input("x", DType::kFloat32, {"n", 0, -1});
   b.BeginRegion("body");
   const Region body = b.EndRegion({b.Op("Add", {b.Input("i"), b.Int(1), kAbsent})});
-  const Graph graph = std::move(b).Finish({b.Rename(b.Ops("Loop", {x}, 1, {}, {body})[0], "y")});
+  const ValueId y = b.Rename(b.Ops("Loop", {x}, 1, {}, {body})[0], "y");
+  const Graph graph = std::move(b).Finish({y});
   EXPECT_EQ(Outline(graph), "(x) y=Loop(x){(i) const(%2) %3=Add(i,%2,_) -> (%3)} -> (y)");
   EXPECT_EQ(Outline(graph.values[x].declared), "float32[n,0,?]");
 }
