@@ -30,7 +30,8 @@ void Fourier(Op& op) {
   }
   const int64_t axis = op.Axis(*given, x.rank());
   op.Check(axis + 1 < x.rank(), "the axis is not the last one");
-  const Dim length = op.Has(1) ? op.Integer(1) : to_real ? (x[axis] - 1) * 2 : x[axis];
+  if (to_real && !op.Has(1)) return op.Return(result.With(axis, (x[axis] - 1) * 2));
+  const Dim length = op.Has(1) ? op.Integer(1) : x[axis];
   op.Return(result.With(axis, FrequencyBins(op, length, onesided && !to_real)));
 }
 

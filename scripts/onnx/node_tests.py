@@ -8,7 +8,8 @@ The declared outputs are removed first, so every answer comes from a rule. The m
   exported  the same, but small operands such as axes and sizes are constants, as in real models
   written   `-o` on the symbolic model: onnx's checker and onnxruntime accept the result whenever
             they accept the model
-  varied    as exported, and onnxruntime runs again with one dimension changed, for each of them
+  varied    as exported, and onnxruntime runs again with one dimension changed, for each of them;
+            this also takes the calls of tests/onnx_recordings, and so com.microsoft
 
 Exits 1 if a shape, an element type or a bound is wrong, or if dimsat fails.
 """
@@ -16,8 +17,10 @@ Exits 1 if a shape, an element type or a bound is wrong, or if dimsat fails.
 import argparse
 import collections
 import dataclasses
+import itertools
 import json
 import multiprocessing
+import re
 import subprocess
 import sys
 import tempfile
@@ -28,7 +31,7 @@ from typing import Any
 
 import numpy as np
 import onnx
-from calls import session
+from calls import RECORDINGS, Call, is_call, session
 from compare import Comparison, Json
 from onnx import numpy_helper
 from onnx.backend.test.case.node import collect_testcases
@@ -61,6 +64,16 @@ def load_tests() -> Iterator[Test]:
             yield Test(
                 case.name, case.model, named(graph.input, inputs), named(graph.output, outputs)
             )
+
+
+def recorded_calls() -> Iterator[Test]:
+    """Each call that onnxruntime can run, at its first recorded sizes. It has no expected outputs."""
+    for path in sorted(RECORDINGS.glob("*_ops.txt")):
+        for line, run in itertools.pairwise(path.read_text().splitlines()):
+            if is_call(line) and not (call := Call(line)).flags & {"!reference", "!inferred"}:
+                binding = {name: int(size) for name, size in re.findall(r"(\w+)=(\d+)", run)}
+                feeds = call.feeds(binding, np.random.default_rng(0))
+                yield Test(line, call.model(), feeds, dict.fromkeys(filter(None, call.results)))
 
 
 def tensors(test: Test) -> Iterator[tuple[str, Any]]:
@@ -138,7 +151,12 @@ def run_variations(test: Test, model: onnx.ModelProto, results: Any) -> None:
             outputs = engine.run(None, inputs)
         except Exception:
             continue
-        results.send((sizes(model, inputs), dict(zip(test.outputs, outputs, strict=True))))
+        named = dict(zip(test.outputs, outputs, strict=True))
+        for name, expected in test.outputs.items():
+            # onnxruntime hands 8-bit floats to Python as bytes.
+            if isinstance(expected, np.ndarray) and expected.dtype.name.startswith("float8"):
+                named[name] = named[name].view(expected.dtype)
+        results.send((sizes(model, inputs), named))
 
 
 def varied_runs(
@@ -175,7 +193,7 @@ class Runner:
     def note(self, mode: str, test: Test, kind: str, detail: str) -> None:
         self.counts[mode][kind] += 1
         if self.verbose or kind in ("wrong", "failed"):
-            print(f"{mode} {test.name}: {kind}: {detail[:300]}", flush=True)
+            print(f"{mode} {test.name[:150]}: {kind}: {detail[:300]}", flush=True)
 
     def infer(self, mode: str, test: Test, model: onnx.ModelProto, *flags: str) -> Json | None:
         self.counts[mode]["tests"] += 1
@@ -232,7 +250,8 @@ class Runner:
         runs = [self.compare(result, *run) for run in varied_runs(test, model)]
         self.counts["varied"]["runs"] += len(runs)
         if faults := [fault for run in runs for fault in run.faults]:
-            self.note("varied", test, "wrong", faults[0])
+            warned = any("onnxruntime" in warning for warning in result["warnings"])
+            self.note("varied", test, "warned of a disagreement" if warned else "wrong", faults[0])
         # onnxruntime lets through some sizes that the specification rules out.
         if lax := [run for run in runs if run.broken_requirements()]:
             self.note(
@@ -259,16 +278,21 @@ def main() -> None:
     parser.add_argument("--only", default="", metavar="TEXT", help="tests with this in their name")
     parser.add_argument("--verbose", action="store_true", help="also list what is left open")
     args = parser.parse_args()
-    tests = [test for test in load_tests() if args.only in test.name]
+    tests = list(load_tests())
+    single_nodes = [test for test in [*tests, *recorded_calls()] if "_expanded" not in test.name]
     with tempfile.TemporaryDirectory() as folder:
         runner = Runner(args.dimsat, Path(folder), args.verbose)
         for mode in args.modes:
-            for test in tests:
-                runner.check(mode, test)
+            for test in single_nodes if mode == "varied" else tests:
+                if args.only in test.name:
+                    runner.check(mode, test)
     for mode, count in runner.counts.items():
         keys = dict.fromkeys(["tests", "wrong", "failed", *sorted(count)])
         print(f"{mode}: " + ", ".join(f"{key} {count[key]}" for key in keys))
-    sys.exit(not tests or any(count["wrong"] + count["failed"] for count in runner.counts.values()))
+    sys.exit(
+        not runner.counts
+        or any(count["wrong"] + count["failed"] for count in runner.counts.values())
+    )
 
 
 if __name__ == "__main__":
