@@ -86,11 +86,14 @@ void CumSum(Call& c) {
 }
 
 void Gemm(Call& c) {
-  c.Require(c[0].rank() == 2 && c[1].rank() == 2, "the operands are matrices");
+  c.Require((c[0].rank() == 2 || c.node().opset >= 29) && c[1].rank() == 2,
+            "the operands are matrices");
   const Tensor product =
       MatMul(TransposeIf(c.Flag("transA"), c[0]), TransposeIf(c.Flag("transB"), c[1])) *
       c.Float("alpha", 1);
-  c.Return(c.Has(2) ? product + BroadcastTo(c[2] * c.Float("beta", 1), product.dims()) : product);
+  const Tensor addend = BroadcastTo(c.Has(2) ? c[2] : product.Scalar(0), product.dims());
+  const double beta = c.Float("beta", 1);
+  c.Return(beta == 0 ? product : product + addend * beta);
 }
 
 constexpr Adapter kMathAdapters[] = {

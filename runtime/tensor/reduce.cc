@@ -56,11 +56,12 @@ Tensor Mean(const Tensor& x, const Dims& axes, bool keep) {
 }
 
 Tensor LogSumExp(const Tensor& x, const Dims& axes, bool keep) {
-  const Tensor greatest = Reduce(Fn::kMax, x, axes);
-  const Tensor finite = Map(Fn::kLess, {Map(Fn::kAbs, {greatest}), x.Scalar(kInfinity)});
-  const Tensor shift = Map(Fn::kWhere, {finite, greatest, x.Scalar(0)});
-  const Tensor sum = Reduce(Fn::kAdd, Map(Fn::kExp, {x - shift}), axes, keep);
-  return Map(Fn::kLog, {sum}) + shift.As(sum.dims());
+  const Tensor wide = Widen(x);
+  const Tensor greatest = Reduce(Fn::kMax, wide, axes);
+  const Tensor finite = Map(Fn::kLess, {Map(Fn::kAbs, {greatest}), wide.Scalar(kInfinity)});
+  const Tensor shift = Map(Fn::kWhere, {finite, greatest, wide.Scalar(0)});
+  const Tensor sum = Reduce(Fn::kAdd, Map(Fn::kExp, {wide - shift}), axes, keep);
+  return Cast(Map(Fn::kLog, {sum}) + shift.As(sum.dims()), x.dtype());
 }
 
 Tensor FindBest(Fn prefers, const Tensor& x, int64_t axis, bool keep) {

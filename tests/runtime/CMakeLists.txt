@@ -1,0 +1,7 @@
+# The executor's tests link what it links: neither the rules nor the solver.
+dimsat_test(executor SOURCES executor/*.cc LIBRARIES dimsat::executor absl::strings)
+target_include_directories(executor_test PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
+if(TARGET dimsat_cuda)
+  add_dependencies(executor_test dimsat_cuda)
+endif()
+

@@ -1,0 +1,76 @@
+// Whatever the sizes and the numbers in a call, the executor answers or refuses. It must not crash,
+// hang, or upset a sanitizer.
+
+#include <array>
+#include <cmath>
+#include <random>
+
+#include "absl/strings/ascii.h"
+#include "dimsat/executor.h"
+#include "dimsat/sketch.h"
+#include "gtest/gtest.h"
+#include "samples/samples.h"
+#include "tensor/tensor.h"
+
+namespace dimsat::runtime {
+namespace {
+
+// Replaces some of the numbers that stand alone.
+std::string Garble(const std::string& sketch, std::mt19937& random) {
+  constexpr std::array kNumbers = {
+      "0", "1", "-1", "2", "-7", "5", "100000", "9223372036854775807", "-9223372036854775808"};
+  std::string garbled;
+  for (size_t i = 0; i < sketch.size(); ++i) {
+    const bool alone = absl::ascii_isdigit(sketch[i]) && i > 0 && i + 1 < sketch.size() &&
+                       std::string_view("[ =").find(sketch[i - 1]) != std::string_view::npos &&
+                       std::string_view("],)").find(sketch[i + 1]) != std::string_view::npos;
+    garbled +=
+        alone && random() % 6 == 0 ? kNumbers[random() % kNumbers.size()] : sketch.substr(i, 1);
+  }
+  return garbled;
+}
+
+std::vector<Data> WildInputs(const Graph& graph, std::mt19937& random) {
+  const auto usual = static_cast<int64_t>(random() % 4);
+  std::vector<Data> inputs;
+  for (const ValueId id : graph.main.arguments) {
+    const Type& type = graph.values[id].declared;
+    Dims dims;
+    for (const Extent& e : type.dims) {
+      const int64_t expected = e.size >= 0 && e.size < 20 ? e.size : usual;
+      dims.push_back(random() % 12 == 0 ? static_cast<int64_t>(random() % 3) : expected);
+    }
+    if (random() % 12 == 0) dims.resize(random() % 6, 1);
+    std::vector<double> elements(Count(dims));
+    for (double& element : elements) element = static_cast<double>(random() % 2);
+    if (!elements.empty() && random() % 4 == 0) elements[0] = random() % 2 == 0 ? 1e30 : NAN;
+    inputs.push_back(
+        Data::FromFloats(random() % 24 == 0 ? DType::kInt8 : type.dtype, dims, elements));
+  }
+  return inputs;
+}
+
+TEST(Robustness, GarbledCallsRunOrAreRefused) {
+  std::mt19937 random(1);
+  int ran = 0;
+  int refused = 0;
+  for (const Dialect dialect : {Dialect::kOnnx, Dialect::kPaddle}) {
+    for (const Sample& sample : Samples(dialect)) {
+      for (int round = 0; round < 40; ++round) {
+        const std::string sketch = Garble(sample.sketch, random);
+        const absl::StatusOr<Graph> graph = ParseSketch(dialect, sketch);
+        if (!graph.ok()) continue;
+        auto executor = Executor::Create(*graph, {.memory_limit = 1 << 18, .iteration_limit = 20});
+        const absl::Status status = executor->Run(WildInputs(*graph, random)).status();
+        ++(status.ok() ? ran : refused);
+        EXPECT_TRUE(status.ok() || status.ToString().find("node '") != std::string::npos)
+            << sketch << ": " << status;
+      }
+    }
+  }
+  EXPECT_GT(ran, 1000);
+  EXPECT_GT(refused, 1000);
+}
+
+}  // namespace
+}  // namespace dimsat::runtime
