@@ -75,8 +75,9 @@ Text Sum(Pieces pieces) {
   }
   std::sort(list.begin(), list.end(), [](const Piece& a, const Piece& b) {
     const auto key = [](const Piece& piece) {
+      const std::string_view text = piece.body.text;
       return std::tuple(piece.coefficient < 0, piece.body.binds < Binds::kProduct,
-                        std::string_view(piece.body.text));
+                        -std::count(text.begin(), text.end(), '*'), text);
     };
     return key(a) < key(b);
   });

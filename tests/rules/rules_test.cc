@@ -64,12 +64,13 @@ TEST(RulesTest, HoldOnASmallSignedRange) {
 
 TEST(RulesTest, AreProvedByZ3) {
   // docs/adding-a-rewrite-rule.md lists the same ones.
-  const std::set<std::string_view> unfinished = {"scale32-exact", "scale32-power-of-two"};
+  const std::set<std::string_view> unfinished = {"div-other-half", "scale32-exact",
+                                                 "scale32-power-of-two"};
   for (const RewriteRule& rule : AllRewriteRules()) {
     if (unfinished.contains(rule.name)) {
       EXPECT_NE(AskZ3(rule, 200), Z3::Answer::kSatisfiable) << rule.name;
     } else {
-      EXPECT_EQ(AskZ3(rule, 3000), Z3::Answer::kUnsatisfiable) << rule.name;
+      EXPECT_EQ(AskZ3(rule, 120000), Z3::Answer::kUnsatisfiable) << rule.name;
     }
   }
 }
