@@ -1,7 +1,10 @@
 """Holds the output of `dimsat infer --json` against the results of a real run."""
 
 import dataclasses
+import gzip
+import json
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,6 +12,14 @@ from calls import dtype_name
 from formulas import evaluate, symbols
 
 Json = dict[str, Any]
+
+
+def load_truth(model: Path) -> Json | None:
+    """The recorded runs beside a model, as export_models.py writes them."""
+    for path in model.parent.glob(f"{model.stem}.truth.json*"):
+        data = path.read_bytes()
+        return dict(json.loads(gzip.decompress(data) if path.suffix == ".gz" else data))
+    return None
 
 
 @dataclasses.dataclass

@@ -13,7 +13,6 @@ over the input dimensions that matches them all; any dimension that a run contra
 import argparse
 import dataclasses
 import functools
-import gzip
 import json
 import logging
 import os
@@ -29,6 +28,7 @@ import matplotlib.pyplot as plt
 import onnx
 import onnx_ir
 import sympy
+from compare import load_truth
 from formulas import evaluate
 from onnx_shape_inference import infer_symbolic_shapes
 from onnxruntime.tools.symbolic_shape_infer import SymbolicShapeInference
@@ -142,13 +142,6 @@ def make_tools(dimsat: Path) -> list[Tool]:
             lambda model: read_model(onnx_ir.to_proto(model)),
         ),
     ]
-
-
-def load_truth(model: Path) -> dict[str, Any] | None:
-    for path in model.parent.glob(f"{model.stem}.truth.json*"):
-        data = path.read_bytes()
-        return dict(json.loads(gzip.decompress(data) if path.suffix == ".gz" else data))
-    return None
 
 
 def print_table(tools: list[Tool], models: int) -> None:
