@@ -86,8 +86,8 @@ void SliceArray(Op& op) {
   const Dim start = place(1);
   const Dim count = op.Simplify(Max(place(2) - start, 0));
   const std::span<const Symbolic> items = op.Input(0).items();
-  if (!op.ok()) return;
-  if (op.Input(0).typical() != nullptr || !start.AsConstant() || !count.AsConstant()) {
+  if (!start.AsConstant() || !count.AsConstant() ||
+      !(start >= 0 && count >= 0 && start + count <= items.size()).IsTrue()) {
     return op.Return(Symbolic::Repeated(count, TypicalItem(op, op.Input(0))));
   }
   const auto kept = items.subspan(*start.AsConstant(), *count.AsConstant());

@@ -69,6 +69,7 @@ void AssignValue(Op& op) {
 
 void BatchSizeLike(Op& op) {
   const Shape& x = op.ShapeOf(0);
+  AssumeNotEmpty(op, x);
   Shape shape(op.Ints("shape"));
   shape.Set(op.Axis(op.Int("output_dim_idx", 0), shape.rank()),
             x[op.Axis(op.Int("input_dim_idx", 0), x.rank())]);
@@ -80,6 +81,15 @@ void ArangeRule(Op& op) {
   const DType dtype = op.TypeAttribute("dtype", op.Type(0));
   const auto bound = [&](int i) { return OnlyElement(CastTo(op, op.Input(i), dtype)); };
   op.Return(Arange(op, dtype, bound(0), bound(1), bound(2)));
+}
+
+// As `arange`, but the end is included.
+void InclusiveRange(Op& op) {
+  const DType dtype = op.TypeAttribute("dtype", op.Type(0));
+  const auto bound = [&](int i) { return op.Integer(i); };
+  if (!IsInteger(dtype)) return op.Return(dtype, {op.Unknown()});
+  const Dim count = FloorDiv(bound(1) - bound(0), bound(2)) + 1;
+  op.Return(dtype, {op.Proves(count >= 1) ? count : op.Unknown()});
 }
 
 // The places of a matrix on and below the diagonal `offset`.
@@ -151,6 +161,7 @@ void AddCreationRules(RuleTable& table) {
   table.Add("assign_value_", Takes<1, AssignValue>);
   table.Add("full_batch_size_like uniform_random_batch_size_like", Takes<1, BatchSizeLike>);
   table.Add("arange", Takes<3, ArangeRule>);
+  table.Add("range_v2", Takes<3, InclusiveRange>);
   table.Add("tril_indices", Takes<0, TrilIndices>);
   table.Add("triu_indices", Takes<0, TriuIndices>);
   table.Add("sequence_mask", Takes<2, SequenceMask>);

@@ -17,10 +17,10 @@ Dim Limited(const Op& op, const Dim& count, std::string_view limit, int64_t leas
 void GenerateProposals(Op& op) {
   op.Apply("[n, a, h, w], [n, 4*a, h, w], [n, _], _, _ -> _");
   const Shape scores = op.ShapeOf(0, 4);
-  const Dim anchors = scores.From(1).Product();
-  Dim each = Limited(op, anchors, "pre_nms_top_n", 1);
+  AssumeNotEmpty(op, scores);
+  Dim each = Limited(op, scores.From(1).Product(), "pre_nms_top_n", 1);
   if (op.node().Float("nms_thresh", 0.5) > 0) each = Limited(op, each, "post_nms_top_n", 1);
-  const Dim count = op.Fresh(op.Choose(anchors > 0, scores[0], 0), op.Simplify(scores[0] * each));
+  const Dim count = op.Fresh(scores[0], op.Simplify(scores[0] * each));
   op.Set(0, Shape{count, 4});
   op.Set(1, Shape{count, 1});
   op.Set(2, DType::kInt32, {scores[0]});
@@ -76,6 +76,7 @@ void AnchorGenerator(Op& op) {
 void DistributeFpnProposals(Op& op) {
   const Dim regions = op.ShapeOf(0, 2)[0];
   const size_t levels = op.Declared(0).members.size();
+  if (levels == 0) return op.GiveUp();
   std::vector<Symbolic> parts;
   Dim left = regions;
   while (parts.size() < levels) {

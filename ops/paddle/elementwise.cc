@@ -33,6 +33,10 @@ void LogicalNot(Op& op) {
 
 void RealValued(Op& op) { op.Return(op.Input(0).Like(RealType(op.Type(0)))); }
 
+void FloatValued(Op& op) {
+  op.Return(op.Input(0).Like(IsInteger(op.Type(0)) ? DType::kFloat32 : op.Type(0)));
+}
+
 void AbsoluteValue(Op& op) {
   RealType(op.Type(0)) == op.Type(0) ? UnaryRule<UnaryOp::kAbs>(op) : RealValued(op);
 }
@@ -158,9 +162,9 @@ void AddElementwiseRules(RuleTable& table) {
             Takes<1, PassThrough>);
   table.Add(
       "acos acosh asin asinh atan atanh bernoulli celu clip_by_norm conj cos cosh cumprod digamma "
-      "dirichlet disable_check_model_nan_inf elu enable_check_model_nan_inf erf erfinv exp expm1 "
+      "dirichlet disable_check_model_nan_inf elu enable_check_model_nan_inf erf erfinv "
       "exponential fill_diagonal flip gammaln gaussian_inplace gelu gumbel_softmax hardshrink "
-      "hardsigmoid hardswish hardtanh i0 i0e i1 i1e leaky_relu lgamma log log10 log1p log2 "
+      "hardsigmoid hardswish hardtanh i0 i0e i1 i1e leaky_relu lgamma "
       "log_softmax logit logsigmoid mish poisson polygamma relu6 renorm rint round rsqrt selu "
       "shard_index sigmoid silu sin sinh soft_relu softmax softplus softshrink softsign square "
       "standard_gamma stanh swish tan tanh tanh_shrink thresholded_relu tril triu trunc "
@@ -170,6 +174,7 @@ void AddElementwiseRules(RuleTable& table) {
   table.Add(
       "bitwise_left_shift bitwise_right_shift copysign gammaincc heaviside nextafter trunc_divide",
       BinaryRule<BinaryOp::kOpaque>);
+  table.Add("exp expm1 log log10 log1p log2", Takes<1, FloatValued>);
   table.Add("angle imag real", Takes<1, RealValued>);
   table.Add("complex", Takes<2, MakeComplex>);
   table.Add("as_complex", AsComplex);

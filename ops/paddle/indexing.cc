@@ -61,7 +61,15 @@ void SliceRule(Op& op) {
 }
 
 void StridedSlice(Op& op) {
-  op.Return(Slice(op, op.Input(0), ReadSlices(op, 1, /*has_steps=*/true)));
+  const Symbolic& x = op.Input(0);
+  std::vector<AxisSlice> slices = ReadSlices(op, 1, /*has_steps=*/true);
+  // As in Python, stepping back from before the first element gives nothing.
+  for (AxisSlice& slice : slices) {
+    const auto dim = [](const Element& element) { return element.dim().value_or(NoDim()); };
+    const Predicate outside = dim(slice.step) < 0 && dim(slice.start) < -x.shape()[slice.axis];
+    if (outside.ok() && slice.end.dim()) slice.end = op.Choose(outside, 0, dim(slice.end));
+  }
+  op.Return(Slice(op, x, slices));
 }
 
 // Follows `sizes[i] = value` on a small vector, whose bounds start at operand `first`.
@@ -92,22 +100,28 @@ void SetValueWithTensor(Op& op) {
   SetElement(op, 2, values.size() == 1 && op.Type(1) == op.Type(0) ? values[0] : Element());
 }
 
+// The kernels do not look at the indices if operand 0 is empty.
+Symbolic ReadIndices(Op& op) {
+  return op.Proves(op.Input(0).shape().Product() > 0) ? op.Input(1) : op.Input(1).Like();
+}
+
 // A column of indices counts as a vector.
 void GatherRule(Op& op) {
-  Symbolic indices = op.Input(1);
+  Symbolic indices = ReadIndices(op);
   if (indices.shape().rank() == 2) indices = Squeeze(op, indices, std::vector<int64_t>{1});
   op.Input(2);
   if (const std::optional<int64_t> axis = op.Constant(2)) {
+    if (*axis != 0) AssumeNotEmpty(op, op.Input(0).shape() + indices.shape());
     return op.Return(Gather(op, op.Input(0), indices, *axis));
   }
   if (!indices.ranked()) return op.GiveUp();
   op.Return(FreshShape(op, op.ShapeOf(0).rank() - 1 + indices.shape().rank()));
 }
 
-void GatherNdRule(Op& op) { op.Return(GatherNd(op, op.Input(0), op.Input(1), 0)); }
+void GatherNdRule(Op& op) { op.Return(GatherNd(op, op.Input(0), ReadIndices(op), 0)); }
 
 void IndexSelect(Op& op) {
-  Symbolic indices = op.Input(1);
+  Symbolic indices = ReadIndices(op);
   if (indices.ranked()) indices = indices.Reshaped({indices.shape().Product()});
   op.Return(Gather(op, op.Input(0), indices, op.Int("axis", 0)));
 }
@@ -127,6 +141,7 @@ void Multiplex(Op& op) {
 
 void TopK(Op& op) {
   Shape x = op.ShapeOf(0);
+  AssumeNotEmpty(op, x);
   if (x.rank() > 0) {
     const int64_t axis = op.Axis(op.Int("axis", -1), x.rank());
     const std::vector<Element> k = op.Elements(1);

@@ -48,21 +48,16 @@ Shape ReshapePossiblyEmpty(Op& op, const Shape& x, const std::vector<Element>& t
   return result;
 }
 
-Symbolic ReshapeTo(Op& op, const Symbolic& x, const std::vector<Element>& target) {
+void ReshapeRule(Op& op) {
+  const Symbolic& x = op.Input(0);
+  const std::vector<Element> target = op.Elements(1);
   const auto never_zero = [&](const Dim& size) { return op.Proves(size != 0); };
-  const bool plain = !x.ranked() || std::ranges::all_of(x.shape(), never_zero) ||
+  const bool plain = std::ranges::all_of(x.shape(), never_zero) ||
                      std::ranges::all_of(target, [&](const Element& element) {
                        return never_zero(element.dim().value_or(NoDim()));
                      });
-  return plain ? Reshape(op, x, target, /*zero_copies=*/true)
-               : x.Reshaped(ReshapePossiblyEmpty(op, x.shape(), target));
-}
-
-void ReshapeRule(Op& op) { op.Return(ReshapeTo(op, op.Input(0), op.Elements(1))); }
-
-void ViewShape(Op& op) {
-  const Shape sizes(op.Ints("dims"));
-  op.Return(ReshapeTo(op, op.Input(0), {sizes.begin(), sizes.end()}));
+  op.Return(plain ? Reshape(op, x, target, /*zero_copies=*/true)
+                  : x.Reshaped(ReshapePossiblyEmpty(op, x.shape(), target)));
 }
 
 void Flatten(Op& op) {
@@ -85,7 +80,14 @@ void SqueezeRule(Op& op) {
   for (int64_t& axis : *axes) axis = op.Axis(axis, rank);
   std::ranges::sort(*axes);
   axes->erase(std::unique(axes->begin(), axes->end()), axes->end());
-  op.Return(SqueezeOnes(op, x, axes->empty() ? AllAxes(rank) : *axes));
+  // x[i, ::2] is saved as a slice of at most one element, which is then squeezed.
+  Shape shape = x.shape();
+  for (const int64_t axis : *axes) {
+    if (!op.Proves(shape[axis] <= 1) || op.Proves(shape[axis] == 0)) continue;
+    AssumeNotEmpty(op, {shape[axis]});
+    shape.Set(axis, 1);
+  }
+  op.Return(SqueezeOnes(op, x.Reshaped(shape), axes->empty() ? AllAxes(rank) : *axes));
 }
 
 // Each axis is counted in the result of inserting those before it.
@@ -113,11 +115,12 @@ void ConcatRule(Op& op) {
 
 void StackRule(Op& op) { op.Return(Stack(op, op.Items(0), op.Int("axis", 0))); }
 
-// The number of members of result 0, which is a vector.
-int64_t DeclaredCount(Op& op) {
-  const auto count = std::ssize(op.Declared(0).members);
-  op.Check(op.Declared(0).kind == Type::Kind::kTuple, "the result is declared as a vector");
-  return count;
+// Gives up on a number of parts that is unknown, or too large to list.
+int64_t PartCount(Op& op, std::optional<int64_t> count) {
+  constexpr int64_t kMostParts = 1 << 16;
+  if (count && *count >= 0 && *count <= kMostParts) return *count;
+  op.GiveUp();
+  return 1;
 }
 
 // Cuts operand 0 into `count` parts along the axis in operand `i`, if that is known.
@@ -142,6 +145,7 @@ void SplitAlong(Op& op, int i, int64_t count, SizesFor sizes_for) {
 void SplitRule(Op& op) {
   const std::vector<Element> sections = op.Elements(1);
   SplitAlong(op, 2, std::ssize(sections), [&](const Dim& extent) {
+    AssumeNotEmpty(op, {extent});
     Shape sizes;
     std::optional<int64_t> rest;
     for (const Element& section : sections) {
@@ -159,8 +163,7 @@ void SplitRule(Op& op) {
 }
 
 void SplitWithNum(Op& op) {
-  const int64_t count = op.Positive("num");
-  if (!op.Check(count == DeclaredCount(op), "there are `num` results")) return;
+  const int64_t count = PartCount(op, op.Positive("num"));
   SplitAlong(op, 1, count, [&](const Dim& extent) {
     return Shape(std::vector(count, DivideExactly(op, extent, count, "the parts are equal")));
   });
@@ -168,8 +171,12 @@ void SplitWithNum(Op& op) {
 
 void Unbind(Op& op) {
   const int64_t axis = op.Axis(op.Int("axis", 0), op.ShapeOf(0).rank());
-  std::vector<Symbolic> parts =
-      Split(op, op.Input(0), axis, std::vector<Dim>(DeclaredCount(op), 1));
+  // The number of results is fixed when the program is built, even if the extent is not.
+  const Type& declared = op.Declared(0);
+  const int64_t count =
+      PartCount(op, declared.kind == Type::Kind::kTuple ? std::ssize(declared.members)
+                                                        : op.ShapeOf(0)[axis].AsConstant());
+  std::vector<Symbolic> parts = Split(op, op.Input(0), axis, std::vector<Dim>(count, 1));
   for (Symbolic& part : parts) part = Squeeze(op, part, {&axis, 1});
   op.Return(Symbolic::List(std::move(parts), op.Type(0)));
 }
@@ -228,10 +235,11 @@ void Pad3d(Op& op) {
   Shape x = op.ShapeOf(0, 5);
   const Shape pads = IntArray(op, 1, "paddings");
   op.Check(pads.rank() == 6, "there are six paddings");
+  const Predicate empty = !op.Proves(x.Product() > 0) && x.Product() == 0;
   for (int64_t i = 0; i < 3; ++i) {
     const int64_t axis = (IsChannelLast(op) ? 3 : 4) - i;
     if (op.String("mode") == "reflect") {
-      op.RequireAtMost(Max(pads[2 * i], pads[2 * i + 1]) + 1, x[axis], "the reflection fits");
+      op.Require(empty || Max(pads[2 * i], pads[2 * i + 1]) < x[axis], "the reflection fits");
     }
     x.Set(axis, PadExtent(op, x[axis], pads[2 * i], pads[2 * i + 1]));
   }
@@ -240,6 +248,7 @@ void Pad3d(Op& op) {
 
 void Crop(Op& op) {
   Shape x = op.ShapeOf(0);
+  AssumeNotEmpty(op, x);
   const Shape sizes = IntArray(op, 1, "shape");
   const Shape offsets = IntArray(op, 2, "offsets");
   op.Check(sizes.rank() == x.rank() && offsets.rank() == x.rank(),
@@ -275,7 +284,6 @@ void CoalesceTensor(Op& op) {
 
 void AddLayoutRules(RuleTable& table) {
   table.Add("reshape", Takes<2, ReshapeRule>);
-  table.Add("view_shape", Takes<1, ViewShape>);
   table.Add("flatten", Takes<1, Flatten>);
   table.Add("squeeze", Takes<2, SqueezeRule>);
   table.Add("unsqueeze", Takes<2, UnsqueezeRule>);
@@ -307,7 +315,8 @@ void AddLayoutRules(RuleTable& table) {
             "where c % @groups == 0");
   table.Add("overlap_add",
             R"([n, k, ...s] if @axis(-1) == 0 -> [(n - 1) * @hop_length + k, ...s]
-             | [...s, k, n] -> [...s, (n - 1) * @hop_length + k])");
+                 where @hop_length <= k
+             | [...s, k, n] -> [...s, (n - 1) * @hop_length + k] where @hop_length <= k)");
   table.Add("pixel_shuffle",
             R"([n, h, w, c] if @data_format("NCHW") == "NHWC" -> [n, h*f, w*f, c // (f*f)]
                  where f = @upscale_factor, c % (f*f) == 0

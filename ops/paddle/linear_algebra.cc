@@ -13,8 +13,13 @@ Shape MatrixOperand(Op& op, int i, std::string_view flag) {
 }
 
 void MatMulRule(Op& op) {
-  op.Return(op.Type(0) == DType::kInt8 ? DType::kInt32 : op.Type(0),
-            MatMul(op, MatrixOperand(op, 0, "transpose_x"), MatrixOperand(op, 1, "transpose_y")));
+  const Shape a = MatrixOperand(op, 0, "transpose_x");
+  const Shape b = MatrixOperand(op, 1, "transpose_y");
+  // The kernel does not broadcast the batch axes of an empty product.
+  if (a.rank() > 2 && b.rank() > 2 && !a.Slice(0, -2).SameAs(b.Slice(0, -2))) {
+    AssumeNotEmpty(op, a + b);
+  }
+  op.Return(op.Type(0) == DType::kInt8 ? DType::kInt32 : op.Type(0), MatMul(op, a, b));
 }
 
 void Linear(Op& op) {
@@ -48,8 +53,14 @@ void MultiDot(Op& op) {
   op.Return(product);
 }
 
-// The other results are caches for the gradient.
-void EinsumRule(Op& op) { op.Return(Einsum(op, op.String("equation"), ItemShapes(op))); }
+// The other two results are caches for the gradient, whose form depends on the back end.
+void EinsumRule(Op& op) {
+  const std::vector<Shape> operands = ItemShapes(op);
+  op.Return(Einsum(op, op.String("equation"), operands));
+  for (const int i : {1, 2}) {
+    op.Set(i, Symbolic::List(std::vector(operands.size(), Symbolic::Unranked(op.Type(0)))));
+  }
+}
 
 void Kron(Op& op) {
   Shape longer = op.ShapeOf(0);
@@ -83,6 +94,22 @@ void Svd(Op& op) {
   Retype(op, 1, RealType);
 }
 
+// The kernel drops the batch axes of a single system. Its residuals are [0] unless the system is
+// overdetermined and of full rank.
+void LeastSquares(Op& op) {
+  AssumeNotEmpty(op, op.ShapeOf(0) + op.ShapeOf(1));
+  op.Apply("[...b, m, n], [...b, m, k], _ -> [...b, n, k], _, int32[...b], [...b, min(m, n)]");
+  const Shape batch = op.ShapeOf(0).Slice(0, -2);
+  if (batch.rank() == 0) return op.Set(1, Shape{op.Fresh(0, op.ShapeOf(1)[-1])});
+  op.Set(1, Symbolic::Unranked(op.Type(0)));
+  if (!op.Proves(batch.Product() > 1)) op.Set(0, Symbolic::Unranked(op.Type(0)));
+}
+
+void MatrixRankWithTolerance(Op& op) {
+  AssumeNotEmpty(op, op.ShapeOf(0) + op.ShapeOf(1));
+  op.Apply("[~...b, _, _], [~...b] -> int64[...b]");
+}
+
 int64_t LastFourierAxis(Op& op) {
   const std::vector<int64_t> axes = op.Ints("axes");
   return op.Check(!axes.empty(), "there is an axis") ? op.Axis(axes.back(), op.ShapeOf(0).rank())
@@ -101,7 +128,7 @@ void ComplexToReal(Op& op) {
   const int64_t axis = LastFourierAxis(op);
   const int64_t given = op.Int("last_dim_size", 0);
   const Dim length = given > 0 ? given : (x[axis] - 1) * 2;
-  op.RequireAtMost(1, length, "the signal is not empty");
+  op.RequireAtMost(0, length, "the spectrum is not empty");
   op.Return(RealType(op.Type(0)), x.With(axis, length));
 }
 
@@ -123,6 +150,8 @@ void AddLinearAlgebraRules(RuleTable& table) {
   table.Add("eig eigvals", Eig);
   table.Add("eigh eigvalsh", Eigh);
   table.Add("svd", Svd);
+  table.Add("lstsq", LeastSquares);
+  table.Add("matrix_rank_tol", MatrixRankWithTolerance);
   table.Add("fft_c2c", Takes<1, LikeInput>);
   table.Add("fft_r2c", Takes<1, RealToComplex>);
   table.Add("fft_c2r", Takes<1, ComplexToReal>);
@@ -139,23 +168,20 @@ void AddLinearAlgebraRules(RuleTable& table) {
   table.Add("cross", "[...s], [...s] -> [...s]");
   table.Add("det", "[...b, n, n] -> [...b]");
   table.Add("dot", "[...b, k], [...b, k] -> [...b]");
-  // The residuals are empty unless the system is overdetermined and of full rank.
-  table.Add("lstsq",
-            "[...b, m, n], [...b, m, k], _ -> [...b, n, k], _, int32[...b], [...b, min(m, n)]");
   table.Add("lu", "[...b, m, n] -> $0, int32[...b, min(m, n)], int32[...b]");
   table.Add("lu_unpack",
             "[...b, m, n], _ -> [...b, m, m], [...b, m, k], [...b, k, n] where k = min(m, n)");
   table.Add("matrix_rank", "[...b, _, _] -> int64[...b]");
-  table.Add("matrix_rank_tol", "[~...b, _, _], [~...b] -> int64[...b]");
   table.Add("mv", "[m, k], [k] -> [m]");
   table.Add("qr",
             R"([...b, m, n] if @mode("reduced") == "complete" -> [...b, m, m], [...b, m, n]
              | [...b, m, n] if @mode("reduced") == "r" -> [0], [...b, min(m, n), n]
              | [...b, m, n] -> [...b, m, k], [...b, k, n] where k = min(m, n))");
   table.Add("slogdet", "[...b, n, n] -> [2, ...b]");
-  table.Add("solve triangular_solve",
+  table.Add("solve",
             "[...b, n, n], [n] -> [...b, n] | [~...b, n, n], [~...b, n, k] -> [...b, n, k]");
   table.Add("svdvals", "[...b, m, n] -> [...b, min(m, n)]");
+  table.Add("triangular_solve", "[~...b, n, n], [~...b, m, k] -> [...b, m, k]");
 }
 
 }  // namespace dimsat::paddle

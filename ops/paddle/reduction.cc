@@ -73,7 +73,7 @@ void ValueAndPlace(Op& op) {
   const Symbolic& x = op.Input(0);
   const int64_t axis = op.Int("axis", -1);
   if (x.shape().rank() > 0) {
-    op.RequireAtMost(op.Int("k", 1), x.shape()[op.Axis(axis, x.shape().rank())],
+    op.RequireAtMost(op.Int("k", 0), x.shape()[op.Axis(axis, x.shape().rank())],
                      "the axis has enough elements");
   }
   op.Set(0, ReduceOver(op, x.Like(), {axis}, BinaryOp::kOpaque));
@@ -144,8 +144,9 @@ void LayerNorm(Op& op) {
 
 void GroupNorm(Op& op) {
   LikeInput(op);
-  Channels(op, 2);
-  SetStatistics(op, {op.ShapeOf(0)[0], op.Positive("groups")});
+  const int64_t groups = op.Positive("groups");
+  DivideExactly(op, Channels(op, 2), groups, "the channels fall into equal groups");
+  SetStatistics(op, {op.ShapeOf(0)[0], groups});
 }
 
 void InstanceNorm(Op& op) {

@@ -66,6 +66,7 @@ Shape InterpolatedSpace(Op& op, const Shape& space) {
 void Interpolate(Op& op) {
   const Shape& x = op.ShapeOf(0);
   if (!op.Check(x.rank() >= 3 && x.rank() <= 5, "the input has three to five axes")) return;
+  if (op.Has(1) || op.Has(2) || op.Has(3)) AssumeNotEmpty(op, x);
   // The kernels know only this name for channels first, at any rank.
   const bool channel_first = op.String("data_format", "NCHW") == "NCHW";
   const Shape space = InterpolatedSpace(op, channel_first ? x.From(2) : x.Slice(1, -1));

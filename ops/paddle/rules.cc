@@ -24,13 +24,12 @@ int InPlaceOperand(const Node& node) {
   const std::string_view name = node.op;
   if (!name.ends_with('_')) return -1;
   if (name == "where_" || name == "assign_out_") return 1;
-  // These update only their floating-point state, and not from result 0.
-  if (name.ends_with("batch_norm_") || name.starts_with("fused_") || name.starts_with("fake_") ||
-      name == "rnn_" || name == "moving_average_abs_max_scale_" || name == "coalesce_tensor_" ||
-      name == "masked_multihead_attention_" || name == "random_routing_") {
-    return -1;
-  }
-  return 0;
+  // These write to their running state, which is not result 0, and keep its shape.
+  const bool stateful = name.starts_with("fake_") || name.ends_with("quantize_linear_") ||
+                        name == "batch_norm_" || name == "rnn_" ||
+                        name == "moving_average_abs_max_scale_";
+  const bool known = name == "set_" || RuleTable::Of(Dialect::kPaddle).Find(name) != nullptr;
+  return known && !stateful ? 0 : -1;
 }
 
 bool CheckOperandCount(Op& op, int count) {
@@ -63,6 +62,12 @@ DType RealType(DType dtype) {
 DType ComplexType(DType dtype) {
   if (dtype == DType::kFloat32) return DType::kComplex64;
   return dtype == DType::kFloat64 ? DType::kComplex128 : dtype;
+}
+
+void AssumeNotEmpty(Op& op, const Shape& shape) {
+  for (const Dim& extent : shape) {
+    if (!op.Decide(extent >= 1).has_value()) op.Assume(extent >= 1);
+  }
 }
 
 Shape FreshShape(Op& op, int64_t rank, const Dim& max) {

@@ -50,6 +50,9 @@ bool IsChannelLast(const Op& op);
 DType RealType(DType dtype);
 DType ComplexType(DType dtype);
 
+// For a kernel that gives a senseless shape, such as one with a -1 in it, for an empty operand.
+void AssumeNotEmpty(Op& op, const Shape& shape);
+
 // For an op whose axes depend on data: `rank` fresh extents, none above `max`.
 Shape FreshShape(Op& op, int64_t rank, const Dim& max = NoDim());
 

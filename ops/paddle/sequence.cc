@@ -39,7 +39,7 @@ void AddSequenceRules(RuleTable& table) {
              | _, _, _, _ -> int64[1], float32[_, 1])");
   // With is_test, the kernel writes only the last result.
   table.Add("gru", "[t, 3*d], [_, d]?, [d, 3*d], [1, 3*d]? -> [t, 3*d], [t, d], [t, d], [t, d]");
-  table.Add("gru_unit", "[b, 3*d], [b, d], [d, 3*d], [1, 3*d]? -> [b, 3*d], [b, d], [b, d]");
+  table.Add("gru_unit", "[b, 3*d], [_, d], [d, 3*d], [1, 3*d]? -> [b, 3*d], [b, d], [b, d]");
   table.Add("lstm", "[t, 4*d], [_, d]?, [_, d]?, [d, 4*d], _ -> [t, d], [t, d], [t, 4*d], [t, d]");
   table.Add("match_matrix_tensor", "[t, d], [_, e], [d, k, e] -> [_, 1], [t*k*e, 1]");
   table.Add("row_conv", "[..., d], [_, d] -> $0");

@@ -86,6 +86,7 @@ template <int kRank, int kFilter = 1>
 void Convolution(Op& op) {
   Images x(op.ShapeOf(0, kRank), IsChannelLast(op));
   const Shape filter = op.ShapeOf(kFilter, kRank);
+  AssumeNotEmpty(op, filter);
   const int64_t groups = op.Positive("groups", 1);
   op.RequireEqual(x.channels, filter[1] * groups, "the channels match the filter");
   DivideExactly(op, filter[0], groups, "the filters fall into equal groups");

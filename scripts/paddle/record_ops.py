@@ -86,7 +86,7 @@ class Case(dict[str, Any]):
         super().__init__(paddle=paddle, F=paddle.nn.functional, cpu=paddle.CPUPlace())
         self.update({short: TensorType(self, name) for name, short in SHORT_DTYPES.items()})
         self.update({name: getattr(paddle, name) for name in SHORT_DTYPES if name != "bool"})
-        for helper in ("holding", "sequence", "size", "hidden", "positive", "unlisted"):
+        for helper in ("holding", "sequence", "size", "hidden", "unlisted"):
             self[helper] = getattr(self, helper)
         self.text = text
         self.placeholder = placeholder
@@ -94,7 +94,6 @@ class Case(dict[str, Any]):
         self.inputs: dict[str, tuple[str, list[Size | int]]] = {}
         self.contents: dict[str, str] = {}
         self.sequences: set[str] = set()
-        self.never_zero: set[str] = set()
         self.last_op: dict[str, Any] = {}
         program = paddle.static.Program()
         with paddle.static.program_guard(program):
@@ -139,11 +138,6 @@ class Case(dict[str, Any]):
         """An integer input, whose value no shape reveals."""
         dims: list[Size | int] = [len(value)] if isinstance(value, list) else []
         return self.holding(self.declare(dtype, dims), str(value))
-
-    def positive(self, size: Size) -> Size:
-        """A size that is never run at 0, where Paddle's answer is a defect."""
-        self.never_zero.add(size.text)
-        return size
 
     def unlisted(self, name: str, operands: list[Any], results: int = 1, **attributes: Any) -> None:
         """Builds an op that Python cannot. Its results are declared like the first operand."""
@@ -297,8 +291,7 @@ def outcomes(case: Case) -> Iterator[tuple[Binding, str]]:
         return
     base = max(accepted, key=lambda binding: min(binding.values(), default=0))
     variants = [{**base, s: size} for s in symbols if s[1:] for size in (base[s] + 1, 1)]
-    zeros = [leader for leader in leaders if leader not in case.never_zero]
-    variants += [{s: 0 if s[0] == zero else base[s] for s in symbols} for zero in zeros]
+    variants += [{s: 0 if s[0] == zero else base[s] for s in symbols} for zero in leaders]
     for binding in variants:
         yield binding, isolated(run, binding)
 

@@ -47,6 +47,7 @@ TEST_P(PaddlePrograms, AgreeWithRealRuns) {
     Binding binding = ReadBinding(*inference, run["bind"]);
     EXPECT_THAT(Contradictions(*inference, ReadShapes(graph, run["shapes"]), binding),
                 ::testing::IsEmpty());
+    EXPECT_TRUE(MeetsAssumptions(*inference, binding));
     EXPECT_EQ(BrokenClaim(*inference, binding), std::nullopt);
   }
   for (const simdjson::dom::element sizes : simdjson::dom::array(truth["rejected"])) {

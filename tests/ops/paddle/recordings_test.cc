@@ -29,7 +29,8 @@ bool MentionsAny(const Recording& recording, std::initializer_list<const char*> 
 // All other cases must come out as formulas of the input sizes.
 Origin WorstAllowedOrigin(const Recording& recording) {
   // A rank that varies, or scratch space.
-  if (MentionsAny(recording, {"squeeze(f32[n,c]", "squeeze(f32[n,1], [])", "einsum", "rnn("})) {
+  if (MentionsAny(recording,
+                  {"squeeze(f32[n,c]", "squeeze(f32[n,1], [])", "einsum", "lstsq(f32[b", "rnn("})) {
     return Origin::kUnknown;
   }
   return MentionsAny(recording, {"hidden(",
@@ -60,39 +61,37 @@ Origin WorstAllowedOrigin(const Recording& recording) {
 }
 
 // Paddle lets a window op return an empty tensor. dimsat requires one window at least.
-bool HasNoWindow(const std::string& family, const Recording::Run& run) {
-  return family == "window" && std::ranges::count(run.tensors[0].dims, 0) > 0;
+bool HasNoWindow(const Recording& recording, const Recording::Run& run) {
+  return MentionsAny(recording, {"conv", "pool"}) && std::ranges::count(run.tensors[0].dims, 0) > 0;
 }
 
-bool HasZero(const Binding& binding) {
-  return std::ranges::any_of(binding, [](const auto& entry) { return entry.second == 0; });
+bool InvolvesEmptyTensor(const Recording::Run& run) {
+  return std::ranges::any_of(run.binding, [](const auto& entry) { return entry.second == 0; }) ||
+         (!run.rejected && std::ranges::count(run.tensors[0].dims, 0) > 0);
 }
 
-void CheckRun(const std::string& family, const Recording& recording, const Recording::Run& run,
-              const Graph& graph, const Inference& inference, std::vector<std::string>& faults) {
-  Binding binding = run.binding;
-  if (run.rejected) {
-    if (!BrokenClaim(inference, binding)) faults.push_back(run.text + ": no requirement says so");
-    return;
-  }
-  if (HasNoWindow(family, run) && BrokenClaim(inference, binding)) return;
+std::vector<std::string> FaultsOfRun(const Recording& recording, const Recording::Run& run,
+                                     const Graph& graph, const Inference& inference) {
   std::vector<SeenTensor> written;
   for (size_t i = 0; i < run.tensors.size(); ++i) {
     if (run.tensors[i].dtype == DType::kUnknown) continue;
-    written.push_back(run.tensors[i]);
-    written.back().value = FindValue(graph, recording.results.at(i));
+    SeenTensor& seen = written.emplace_back(run.tensors[i]);
+    seen.value = FindValue(graph, recording.results.at(i));
+    // Several kernels give the wrong type for an empty operand.
+    if (InvolvesEmptyTensor(run)) seen.dtype = DType::kUnknown;
   }
-  for (const std::string& fault : Contradictions(inference, written, binding)) {
-    faults.push_back(run.text + ": " + fault);
-  }
+  Binding binding = run.binding;
+  std::vector<std::string> faults = Contradictions(inference, written, binding);
+  if (!MeetsAssumptions(inference, binding)) faults.emplace_back("it breaks an assumption");
   if (const auto claim = BrokenClaim(inference, binding)) {
-    faults.push_back(run.text + ": it ran without " + *claim);
+    faults.push_back("it ran without " + *claim);
   }
+  return faults;
 }
 
-// With `allow_empty`, the runs at a size of 0 count too.
-std::vector<std::string> Faults(const std::string& family, const Recording& recording,
-                                bool allow_empty, const OpRules* rules = nullptr) {
+// Only a run with an empty tensor may be left out, and only by a reported assumption.
+std::vector<std::string> Faults(const Recording& recording, bool allow_empty,
+                                const OpRules* rules = nullptr) {
   const absl::StatusOr<Graph> graph = ParsePaddle(recording.program);
   if (!graph.ok()) return {graph.status().ToString()};
   if (recording.runs.empty()) return {"it has not been recorded"};
@@ -113,8 +112,14 @@ std::vector<std::string> Faults(const std::string& family, const Recording& reco
     }
   }
   for (const Recording::Run& run : recording.runs) {
-    if (allow_empty || !HasZero(run.binding)) {
-      CheckRun(family, recording, run, *graph, *inference, faults);
+    const bool refused = BrokenClaim(*inference, run.binding).has_value();
+    if (run.rejected) {
+      if (!refused && !allow_empty) faults.push_back(run.text + ": no requirement says so");
+    } else if (!(refused && HasNoWindow(recording, run)) &&
+               (!InvolvesEmptyTensor(run) || MeetsAssumptions(*inference, run.binding))) {
+      for (const std::string& fault : FaultsOfRun(recording, run, *graph, *inference)) {
+        faults.push_back(run.text + ": " + fault);
+      }
     }
   }
   return faults;
@@ -125,7 +130,7 @@ class PaddleRecordings : public ::testing::TestWithParam<std::string> {};
 TEST_P(PaddleRecordings, AgreeWithTheRules) {
   for (const Recording& recording : ReadRecordings(GetParam())) {
     for (const bool allow_empty : {false, true}) {
-      const std::vector<std::string> faults = Faults(GetParam(), recording, allow_empty);
+      const std::vector<std::string> faults = Faults(recording, allow_empty);
       if (faults.empty()) continue;
       ADD_FAILURE() << recording.expression << (allow_empty ? ", with empty inputs allowed" : "")
                     << "\n  " << absl::StrJoin(faults, "\n  ");
@@ -151,8 +156,7 @@ TEST(PaddleRecordingsCheck, CatchesWrongRules) {
   for (const auto& [signature, fault] : wrong_rules) {
     OpRules rules;
     ASSERT_TRUE(rules.Declare(signature).ok()) << signature;
-    EXPECT_THAT(Faults("linalg", mv, /*allow_empty=*/true, &rules), Contains(HasSubstr(fault)))
-        << signature;
+    EXPECT_THAT(Faults(mv, /*allow_empty=*/false, &rules), Contains(HasSubstr(fault))) << signature;
   }
 }
 

@@ -93,14 +93,14 @@ TEST_F(PaddleRule, OnlyUnknownElementsGetFreshSymbols) {
   const ValueId reshaped =
       b_.Op("reshape", {Floats({"n", "c", 6}), Combine({SizeOf("n"), Hidden(), b_.Int(-1)})});
   const ValueId sliced =
-      b_.Op("slice", {Floats({"n", "c"}), Combine({b_.Int(1), Hidden()}), b_.Ints({1 << 30, 5})},
+      b_.Op("slice", {Floats({"n", "c"}), Combine({b_.Int(1), Hidden()}), b_.Ints({INT32_MAX, 5})},
             {{"axes", {0, 1}}});
   ASSERT_TRUE(Run().ok());
   EXPECT_EQ(Known(expanded), "[n, ?, c]");
   EXPECT_EQ(Known(filled), "[n, ?, c]");
-  EXPECT_EQ(Known(tiled), "[2 * n, ?, n * c]");
+  EXPECT_EQ(Known(tiled), "[2 * n, ?, c * n]");
   EXPECT_EQ(Known(reshaped), "[n, ?, ?]");
-  EXPECT_EQ(Known(sliced), "[min(n, 1073741824) - 1, ?]");
+  EXPECT_EQ(Known(sliced), "[n - 1, ?]");
 }
 
 TEST_F(PaddleRule, InPlaceOpsChangeTheirOperand) {

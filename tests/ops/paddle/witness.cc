@@ -62,6 +62,11 @@ std::vector<std::string> Contradictions(const Inference& inference,
   return faults;
 }
 
+bool MeetsAssumptions(const Inference& inference, const Binding& binding) {
+  return std::ranges::none_of(inference.assumes,
+                              [&](const Predicate& fact) { return Fails(fact, binding); });
+}
+
 std::optional<std::string> BrokenClaim(const Inference& inference, const Binding& binding) {
   for (const auto* list : {&inference.requirements, &inference.checks}) {
     for (const Requirement& requirement : *list) {
@@ -69,9 +74,6 @@ std::optional<std::string> BrokenClaim(const Inference& inference, const Binding
         return requirement.claim.ToString() + " (" + requirement.what + ")";
       }
     }
-  }
-  for (const Predicate& fact : inference.assumes) {
-    if (Fails(fact, binding)) return fact.ToString();
   }
   return std::nullopt;
 }

@@ -22,7 +22,9 @@ struct SeenTensor {
 std::vector<std::string> Contradictions(const Inference& inference,
                                         const std::vector<SeenTensor>& tensors, Binding& binding);
 
-// A requirement or an assumption that is false at `binding`.
+bool MeetsAssumptions(const Inference& inference, const Binding& binding);
+
+// A requirement that is false at `binding`.
 std::optional<std::string> BrokenClaim(const Inference& inference, const Binding& binding);
 
 // The least certain origin of the symbols in a tensor's shape; kUnknown if it has no rank.
