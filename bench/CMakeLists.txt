@@ -7,7 +7,7 @@ foreach(program ${programs})
   cmake_path(GET program STEM name)
   add_executable(${name} ${program})
   target_link_libraries(${name} PRIVATE
-    dimsat::solver $<TARGET_NAME_IF_EXISTS:dimsat::ops> $<TARGET_NAME_IF_EXISTS:dimsat::runtime>
+    dimsat::runtime
     absl::str_format benchmark::benchmark_main)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_compile_definitions(${name} PRIVATE DIMSAT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -51,10 +51,12 @@ ExitCode ReportRejection(const ModelArguments& arguments, const Graph& graph,
                          const Inference& inference, const Rejection& rejection) {
   Print(arguments.json ? report::InferenceJson(graph, inference, &rejection)
                        : report::RejectionText(rejection));
-  const bool assumed = rejection.node.empty();
-  PrintError(absl::StrCat("these sizes break the ", assumed ? "assumption " : "requirement ",
-                          rejection.claim, assumed ? "" : " of ", rejection.node));
-  return assumed ? ExitCode::kUndecided : ExitCode::kFalse;
+  if (rejection.node.empty()) {
+    PrintError("these sizes break the assumption " + rejection.claim);
+    return ExitCode::kUndecided;
+  }
+  PrintError("these sizes fail at " + rejection.node);
+  return ExitCode::kFalse;
 }
 
 }  // namespace

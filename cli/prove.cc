@@ -25,7 +25,7 @@ absl::StatusOr<ExitCode> Run(const ProveArguments& arguments) {
     json.EndObject();
     Print(out + "\n");
   } else {
-    Print(arguments.explain ? answer.ToString() : report::AnswerText(answer));
+    Print(arguments.explain ? answer.ToString() + "\n" : report::AnswerText(answer));
   }
 
   if (answer.verdict.proved()) return ExitCode::kDone;

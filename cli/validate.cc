@@ -10,9 +10,9 @@
 #include "commands.h"
 #include "console.h"
 #include "dimsat/coverage.h"
-#include "dimsat/report/validation.h"
 #include "dimsat/status_macros.h"
 #include "model.h"
+#include "validation_report.h"
 
 namespace dimsat::cli {
 namespace {
@@ -72,14 +72,14 @@ absl::StatusOr<ExitCode> Run(const ValidateArguments& arguments) {
   return WithModel(arguments, [&](const InferredModel& model) -> absl::StatusOr<ExitCode> {
     DIMSAT_ASSIGN_OR_RETURN(const Validation validation,
                             ValidateWithProgress(model, OptionsOf(arguments)));
-    Print(arguments.json ? report::ValidationJson(validation) : report::ValidationText(validation));
+    Print(arguments.json ? ValidationJson(validation) : ValidationText(validation));
     return validation.mismatches.empty() ? ExitCode::kDone : ExitCode::kFalse;
   });
 }
 
 absl::StatusOr<ExitCode> Run(const CoverageArguments& arguments) {
   DIMSAT_ASSIGN_OR_RETURN(const std::vector<OpCoverage> ops, MeasureCoverage(OptionsOf(arguments)));
-  Print(arguments.json ? report::CoverageJson(ops) : report::CoverageText(ops, arguments.all));
+  Print(arguments.json ? CoverageJson(ops) : CoverageText(ops, arguments.all));
   const bool sound = std::all_of(ops.begin(), ops.end(),
                                  [](const OpCoverage& op) { return op.mismatches.empty(); });
   return sound ? ExitCode::kDone : ExitCode::kFalse;

@@ -47,7 +47,7 @@ std::string AnswerText(const Explanation& answer) {
   if (!verdict.witness.empty()) {
     absl::StrAppend(&text, "  counterexample: ", BindingText(verdict.witness), "\n");
   }
-  if (!verdict.reason.empty()) absl::StrAppend(&text, "  stopped by: ", verdict.reason, "\n");
+  if (!verdict.reason.empty()) absl::StrAppend(&text, "  ", verdict.reason, "\n");
   if (verdict.outcome == Outcome::kInconsistent && !answer.assumptions.empty()) {
     absl::StrAppend(&text, "  conflict: ", absl::StrJoin(answer.assumptions, ", "), "\n");
   }

@@ -177,7 +177,7 @@ TEST_F(ValidateCommand, FindsNoMismatchInAUNet) {
   EXPECT_EQ(run.err, "");
   EXPECT_THAT(JsonAt(run.out, ""),
               ::testing::StartsWith(
-                  R"({"device":"cpu","runs":2,"ops_run":27,"ops_skipped":0,"mismatches":[])"));
+                  R"({"device":"cpu","runs":2,"ops_run":54,"ops_skipped":0,"mismatches":[])"));
   EXPECT_EQ(JsonAt(run.out, "/bindings/1/width"), "8");
   EXPECT_THAT(Dimsat(command).out, HasSubstr("Mismatches: 0."));
 }
@@ -196,7 +196,7 @@ TEST_F(ValidateCommand, CatchesAWrongRule) {
 
 TEST_F(ValidateCommand, CountsAnOpWithNoKernelAsSkipped) {
   SaveCustomOp();
-  const std::string json = Dimsat("validate model.onnx --json").out;
+  const std::string json = Dimsat("validate model.onnx --runs 1 --json").out;
   EXPECT_EQ(JsonAt(json, "/ops_run"), "0");
   EXPECT_EQ(JsonAt(json, "/ops_skipped"), "1");
 }

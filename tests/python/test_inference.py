@@ -116,7 +116,7 @@ def test_save(unet, tmp_path):
 
 
 def test_the_drop_in():
-    model = parse("""g (float[past] a, float[new] b) => (float[?] y) {
+    model = parse("""g (float[past] a, float[step] b) => (float[?] y) {
         joined = Concat<axis = 0>(a, b)
         y = com.example.Mystery(joined)
     }""")
@@ -125,4 +125,4 @@ def test_the_drop_in():
         inferred = dimsat.SymbolicShapeInference.infer_shapes(model, auto_merge=True)
     assert model.SerializeToString() == before
     (joined,) = inferred.graph.value_info
-    assert joined.type.tensor_type.shape.dim[0].dim_param == "past + new"
+    assert joined.type.tensor_type.shape.dim[0].dim_param == "past + step"

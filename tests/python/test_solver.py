@@ -106,7 +106,7 @@ def test_bad_input_raises(solver):
     for misuse in (
         lambda: solver.symbol("batch size"),
         lambda: n + dimsat.Solver().symbol("n"),
-        lambda: n // 0,
+        lambda: (n // 0).evaluate({"n": 1}),
         lambda: n**-1,
         lambda: (n + 1) ** 2**62,
         lambda: n.evaluate({}),

@@ -1,4 +1,4 @@
-#include "dimsat/report/validation.h"
+#include "validation_report.h"
 
 #include <algorithm>
 #include <map>
@@ -10,8 +10,12 @@
 #include "dimsat/report/table.h"
 #include "dimsat/report/verdicts.h"
 
-namespace dimsat::report {
+namespace dimsat::cli {
 namespace {
+
+using report::JsonWriter;
+using report::Row;
+using report::Table;
 
 void WriteMismatches(JsonWriter& json, const std::vector<Mismatch>& mismatches) {
   json.Key("mismatches").BeginArray();
@@ -19,7 +23,7 @@ void WriteMismatches(JsonWriter& json, const std::vector<Mismatch>& mismatches) 
     json.BeginObject().Key("kind").String(Name(mismatch.kind));
     json.Key("node").String(mismatch.node).Key("op").String(mismatch.op);
     json.Key("value").String(mismatch.value).Key("formula").String(mismatch.formula);
-    WriteBinding(json.Key("binding"), mismatch.binding);
+    report::WriteBinding(json.Key("binding"), mismatch.binding);
     json.Key("expected").String(mismatch.expected).Key("actual").String(mismatch.actual);
     json.EndObject();
   }
@@ -79,7 +83,7 @@ std::string ValidationJson(const Validation& validation) {
   json.Key("ops_run").Int(validation.ops_run).Key("ops_skipped").Int(validation.ops_skipped);
   WriteMismatches(json, validation.mismatches);
   json.Key("bindings").BeginArray();
-  for (const Binding& binding : validation.runs) WriteBinding(json, binding);
+  for (const Binding& binding : validation.runs) report::WriteBinding(json, binding);
   json.EndArray().Key("refusals").Int(validation.refusals);
   json.Key("dims_seen").Int(validation.dims_seen).Key("dims_exact").Int(validation.dims_exact);
   json.Key("missing_kernels").Strings(validation.missing_kernels);
@@ -90,13 +94,13 @@ std::string ValidationJson(const Validation& validation) {
 std::string ValidationText(const Validation& validation) {
   std::vector<Row> runs;
   for (const Binding& binding : validation.runs) {
-    runs.push_back({binding.empty() ? "the model's constant sizes" : BindingText(binding)});
+    runs.push_back({binding.empty() ? "the model's constant sizes" : report::BindingText(binding)});
   }
   std::vector<Row> notes;
   for (const std::string& note : validation.notes) notes.push_back({note});
   return absl::StrCat(
       Table(absl::StrFormat("Runs on %s", Name(validation.device)), std::move(runs)),
-      Table("Skipped for want of a kernel", Wrapped(validation.missing_kernels)),
+      Table("Skipped for want of a kernel", report::Wrapped(validation.missing_kernels)),
       Table("Notes", std::move(notes)), MismatchTable(validation.mismatches),
       absl::StrFormat("Ops run: %d, skipped: %d. Exact dimensions: %s. Bad sizes refused: %d. "
                       "Mismatches: %d.\n",
@@ -134,7 +138,7 @@ std::string CoverageText(const std::vector<OpCoverage>& ops, bool all) {
   std::vector<Row> rows = {
       {"dialect", "ops", "rules", "kernels", "validated", "bindings", "exact"}};
   for (const auto& [dialect, totals] : dialects) {
-    text += Table("No rule in " + dialect, Wrapped(totals.without_rule));
+    text += Table("No rule in " + dialect, report::Wrapped(totals.without_rule));
     rows.push_back({dialect, absl::StrCat(totals.ops),
                     absl::StrCat(totals.ops - std::ssize(totals.without_rule)),
                     absl::StrCat(totals.kernels), absl::StrCat(totals.validated),
@@ -143,4 +147,4 @@ std::string CoverageText(const std::vector<OpCoverage>& ops, bool all) {
   return text + MismatchTable(mismatches) + Table("Coverage", std::move(rows));
 }
 
-}  // namespace dimsat::report
+}  // namespace dimsat::cli

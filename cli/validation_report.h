@@ -7,7 +7,7 @@
 #include "dimsat/coverage.h"
 #include "dimsat/validate.h"
 
-namespace dimsat::report {
+namespace dimsat::cli {
 
 std::string ValidationJson(const Validation& validation);
 std::string ValidationText(const Validation& validation);
@@ -16,4 +16,4 @@ std::string CoverageJson(const std::vector<OpCoverage>& ops);
 // A summary of each dialect, with the ops that lack a rule; with `all`, a row for every op too.
 std::string CoverageText(const std::vector<OpCoverage>& ops, bool all);
 
-}  // namespace dimsat::report
+}  // namespace dimsat::cli
