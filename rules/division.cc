@@ -13,6 +13,7 @@ std::span<const RewriteRule> DivisionRules() {
       {"div-mul-exact", "d * (x // d)", "x", "d != 0 and x % d == 0"},
       // What is left of x // (k // 2) when half is taken.
       {"div-other-half", "-(x // k) + x // (k // 2)", "(x + k // 2) // k", "k > 0 and k % 2 == 0"},
+      {"div-halves-differ", "-(x // 2) + (x + 1) // 2", "x % 2"},
       {"div-both-halves", "x // 2 + (x + 1) // 2", "x"},
   };
   return kRules;

@@ -69,7 +69,7 @@ class Omega {
 
  private:
   void Spend(size_t rows) {
-    steps_ -= static_cast<int64_t>(rows);
+    steps_ -= static_cast<int64_t>(rows * (1 + solution_.size() / 16));
     if (steps_ < 0 || rows > kMaxRows) throw OutOfSteps{};
   }
 

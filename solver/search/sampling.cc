@@ -27,6 +27,8 @@ class Sampler {
     }
   }
 
+  Int Admit(size_t symbol, Int value) const { return ranges_[symbol].Snap(value); }
+
  private:
   size_t Below(size_t bound) {
     state_ = state_ * 6364136223846793005 + 1442695040888963407;
@@ -66,11 +68,42 @@ class Sampler {
   uint64_t state_;
 };
 
+// A comparison that one symbol can always put right, as it occurs nowhere else in it.
+struct Lever {
+  size_t constraint;
+  size_t compared;  // Its value, among the tape's roots.
+  Id symbol;
+  Int coefficient;
+};
+
+// Adds the compared values to `roots`. Bounds on a later symbol mostly depend on earlier ones, so
+// each lever is the latest symbol, and levers are pulled in that order.
+std::vector<Lever> FindLevers(const TermStore& terms, std::vector<Id>& roots) {
+  std::vector<Lever> levers;
+  for (size_t i = 0, count = roots.size(); i < count && count > 1; ++i) {
+    const Term& constraint = terms[roots[i]];
+    if (constraint.kind != Kind::kNonNegative && constraint.kind != Kind::kZero) continue;
+    const Id symbol = terms.SymbolsOf(constraint.operands()).back();
+    const Polynomial value = Expand(terms, constraint.operand(0));
+    const auto uses = std::count_if(
+        value.summands.begin(), value.summands.end(),
+        [&](const Summand& summand) { return terms.Contains(summand.monomial, symbol); });
+    if (uses != 1 || value.CoefficientOf(symbol) == 0) continue;
+    levers.push_back({i, roots.size(), symbol, value.CoefficientOf(symbol)});
+    roots.push_back(constraint.operand(0));
+  }
+  std::stable_sort(levers.begin(), levers.end(),
+                   [](const Lever& a, const Lever& b) { return a.symbol < b.symbol; });
+  return levers;
+}
+
 }  // namespace
 
 SearchResult Sample(const Problem& problem, int64_t first, int64_t last) {
   if (first >= last) return {};
-  Tape tape(problem.graph.terms(), problem.constraints);
+  std::vector<Id> roots(problem.constraints.begin(), problem.constraints.end());
+  const std::vector<Lever> levers = FindLevers(problem.graph.terms(), roots);
+  Tape tape(problem.graph.terms(), roots);
   Sampler sampler(problem, tape, static_cast<uint64_t>(first) + 1);
   absl::InlinedVector<Int, 8> values(tape.symbols().size());
   absl::InlinedVector<Int, 8> best;
@@ -78,6 +111,16 @@ SearchResult Sample(const Problem& problem, int64_t first, int64_t last) {
   for (int64_t number = first; number < last; ++number) {
     sampler.Draw(best.empty() && number > 8 ? number * 2 : number, values);
     tape.Run(values);
+    for (const Lever& lever : levers) {
+      const Int gap = tape.result(lever.compared);
+      if (tape.result(lever.constraint) != 0 || !Fits64(gap)) continue;
+      const auto place = static_cast<size_t>(
+          std::find(tape.symbols().begin(), tape.symbols().end(), lever.symbol) -
+          tape.symbols().begin());
+      const Int step = CeilQuotient(-gap, Magnitude(lever.coefficient));
+      values[place] = sampler.Admit(place, values[place] + (lever.coefficient < 0 ? -step : step));
+      tape.Run(values);
+    }
     size_t met = 0;
     for (size_t i = 0; i < problem.constraints.size(); ++i) met += tape.result(i) == 1 ? 1 : 0;
     if (met == problem.constraints.size()) {

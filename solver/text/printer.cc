@@ -31,9 +31,13 @@ struct Piece {
   Text body;
 };
 
+// What a sum is written as: itself, or the two sides of a comparison with 0.
+enum class Use : uint8_t { kValue, kBound, kEquation };
+
 struct Pieces {
   std::vector<Piece> list;
   Int constant = 0;
+  Use use = Use::kValue;
 };
 
 struct Sides {
@@ -68,7 +72,7 @@ Text Product(std::vector<Text> factors) {
 }
 
 Text Sum(Pieces pieces) {
-  auto& [list, constant] = pieces;
+  auto& [list, constant, use] = pieces;
   if (list.empty()) return NumberText(constant);
   if (list.size() == 1 && constant == 0 && list[0].coefficient > 0) {
     return Scaled(list[0].coefficient, list[0].body);
@@ -136,14 +140,14 @@ class Printer {
   }
 
   Sides Comparison(const Term& term) {
-    Pieces pieces = Split(Expand(terms_, term.operand(0)), /*absorb_constant=*/false);
+    const bool ordered = term.kind == Kind::kNonNegative;
+    Pieces pieces = Split(Expand(terms_, term.operand(0)), ordered ? Use::kBound : Use::kEquation);
     Pieces high;
     Pieces low;
     for (Piece& piece : pieces.list) {
       (piece.coefficient > 0 ? high : low)
           .list.push_back({Magnitude(piece.coefficient), std::move(piece.body)});
     }
-    const bool ordered = term.kind == Kind::kNonNegative;
     const bool strict = ordered && pieces.constant == -1 && !high.list.empty() && !low.list.empty();
     const bool flip = high.list.size() < low.list.size();
     if (low.list.empty() || (!high.list.empty() && pieces.constant < 0)) {
@@ -215,7 +219,7 @@ class Printer {
     if (!plain_ && polynomial.length() > 1) {
       if (std::optional<Text> factored = Factored(polynomial)) return *std::move(factored);
     }
-    return Sum(Split(polynomial, /*absorb_constant=*/true));
+    return Sum(Split(polynomial, Use::kValue));
   }
 
   std::optional<Text> Factored(const Polynomial& polynomial) {
@@ -237,15 +241,15 @@ class Printer {
     return Sum({{{coefficient, Product(std::move(texts))}}, 0});
   }
 
-  Pieces Split(Polynomial rest, bool absorb_constant) {
-    Pieces pieces;
+  Pieces Split(Polynomial rest, Use use) {
+    Pieces pieces{.use = use};
     while (!plain_ && TakeRemainder(rest, pieces)) {
     }
     pieces.constant = rest.constant;
     for (const Summand& summand : rest.summands) {
       Int kept = 0;
       pieces.list.push_back(plain_ ? Piece{summand.coefficient, Write(summand.monomial)}
-                                   : Tidied(summand, absorb_constant ? pieces.constant : kept));
+                                   : Tidied(summand, use == Use::kValue ? pieces.constant : kept));
     }
     return pieces;
   }
@@ -343,8 +347,17 @@ class Printer {
     const Polynomial remainder = dividend - multiple;
     Polynomial reduced = rest - remainder * scale;
     if (reduced.summands.size() + remainder.summands.size() != rest.summands.size()) return false;
-    // d - 1 - x % d is (-x - 1) % d. A comparison with 0 reads best without the mirror.
-    if (scale < 0 && divisor.is_number() && reduced.constant != 0) {
+    const Int compared = Times(-reduced.constant, scale);
+    if (pieces.use == Use::kEquation && pieces.list.empty() && reduced.is_number() &&
+        divisor.is_number() && Magnitude(scale) == 1 && compared >= 0 &&
+        compared < divisor.constant) {
+      // (x + 1) % 4 == 1 is x % 4 == 0.
+      reduced.constant =
+          -FloorRemainder(compared - std::exchange(dividend.constant, 0), divisor.constant);
+      scale = 1;
+    } else if (pieces.use == Use::kValue && scale < 0 && divisor.is_number() &&
+               reduced.constant != 0) {
+      // d - 1 - x % d is (-x - 1) % d.
       reduced.Add(Times(scale, divisor.constant - 1));
       dividend = -dividend - 1;
       dividend.constant = FloorRemainder(dividend.constant, divisor.constant);
@@ -359,8 +372,8 @@ class Printer {
   bool plain_;
 };
 
-template <typename Use>
-auto WithPrinter(TermStore& terms, const Use& use) {
+template <typename Job>
+auto WithPrinter(TermStore& terms, const Job& use) {
   const ScratchTerms scratch(terms);
   try {
     return use(Printer(terms, /*plain=*/false));

@@ -144,6 +144,7 @@ Query RandomQueries::AboutShapes() {
        "select(h > 9, select(h == L, n, s), select(h != 12, s, 3))"},
       {"h <= 4096", "scale32(h, 0.5) == h // 2", "scale32(h, 1.5)"},
       {"h <= 16777216", "scale32(h, 2.0) == 2 * h", "scale32(h, 4.0)"},
+      {"ceildiv(X, 2) == X // 2", "X % 2 == 0", "ceildiv(n, 2) - n // 2"},
       {"s < K", "(K * n + s) // (K * 2) == n // 2", "(K * n + s) // (K * 2)"},
       {"s < n", "(h * n + s) // n == h", "(h * n + s) // n"},
       {"n >= 1", "min(Y, 64) != Y or Y <= 64", "min(Y, 64) == Y and max(X, 4) == X"},
