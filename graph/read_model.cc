@@ -22,10 +22,13 @@ std::string_view Mistake(const std::filesystem::path& path, std::string_view byt
   if (bytes.starts_with("version https://git-lfs")) {
     return "this is a Git LFS pointer, not a model; fetch the model with `git lfs pull`";
   }
-  if (path.extension() == ".pdmodel" || path.filename() == "__model__") {
-    return "this is a legacy Paddle model. To convert it with Paddle 3, load it with "
-           "paddle.static.load_inference_model and save it with "
-           "paddle.static.save_inference_model, which writes a .json file";
+  // A ProgramDesc starts with its first block: a length, the index 0 and the parent -1.
+  constexpr std::string_view kFirstBlock("\x08\x00\x10\xff", 4);
+  if (path.extension() == ".pdmodel" || bytes.substr(0, 10).find(kFirstBlock) != bytes.npos) {
+    return "this is a legacy Paddle model. To convert it, run this in Python with Paddle 3: "
+           "from paddle import pir; from paddle.base import core; "
+           "old = core.ProgramDesc(open('NAME.pdmodel', 'rb').read()); "
+           "core.serialize_pir_program(pir.translate_to_pir(old), 'NAME.json')";
   }
   if (path.extension() == ".pdiparams") {
     return "this holds a Paddle model's weights; the program is the .json file beside it";

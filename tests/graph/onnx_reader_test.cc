@@ -238,6 +238,7 @@ TEST(ReadModel, NamesTheFileAndTheMistake) {
       {folder.Write("photo.onnx", "\x89PNG\r\n"), "photo.onnx: this is not an ONNX model"},
       {folder.Write("lfs.onnx", "version https://git-lfs.github.com/spec/v1\n"), "git lfs pull"},
       {folder.Write("old.pdmodel", pb::Bytes(1, pb::Int(1, 0))), "legacy Paddle model. To convert"},
+      {folder.Write("__model__", pb::Bytes(1, pb::Int(1, 0) + pb::Int(2, -1))), "legacy Paddle"},
       {folder.Write("w.pdiparams", std::string(8, '\0')), "the program is the .json file"},
       {folder.Write("config.json", "\r\n {\"layers\": 2}"), "not a Paddle program"},
   };

@@ -38,7 +38,8 @@ void PrintTo(const Recording& recording, std::ostream* out) { *out << recording.
 
 std::vector<Recording> ReadRecordings() {
   std::vector<Recording> recordings;
-  for (const char* family : {"attention", "fused", "other", "quantized", "signal", "spatial"}) {
+  for (const char* family :
+       {"attention", "core", "fused", "other", "quantized", "signal", "spatial"}) {
     std::ifstream file(
         absl::StrCat(DIMSAT_SOURCE_DIR "/tests/onnx_recordings/", family, "_ops.txt"));
     for (std::string line; std::getline(file, line);) {
@@ -50,8 +51,8 @@ std::vector<Recording> ReadRecordings() {
 }
 
 AttributeSpec ParseAttribute(const std::string& word) {
-  const Words parts = SplitAt(word, "=[],");
   const bool is_list = word.back() == ']';
+  const Words parts = SplitAt(word, is_list ? "=[]," : "=");
   if (absl::ascii_isalpha(parts[1][0])) {
     if (is_list) return {parts[0], Words(parts.begin() + 1, parts.end())};
     return {parts[0], parts[1]};
