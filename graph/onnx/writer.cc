@@ -144,8 +144,7 @@ class ModelWriter {
     const auto add = [&](std::span<const ValueId> ids) {
       for (const ValueId id : ids) {
         if (in_function_ || id == kAbsent || id >= std::ssize(types_)) continue;
-        if (graph_.values[id].constant != nullptr || !IsWritable(types_[id])) continue;
-        pending.try_emplace(graph_.values[id].name, &types_[id], false);
+        if (IsWritable(types_[id])) pending.try_emplace(graph_.values[id].name, &types_[id], false);
       }
     };
     add(region.arguments);

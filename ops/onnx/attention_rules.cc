@@ -227,8 +227,9 @@ void AddAttentionRules(RuleTable& table) {
       "com.microsoft.LongformerAttention com.microsoft.QOrderedLongformerAttention "
       "com.microsoft.DecoderAttention",
       LikeInput);
+  // Its schema leaves open what values of another size give.
   table.Add("com.microsoft.QOrderedAttention",
-            "[b, s, _], _, _, _, _, _, _, [_, v], _* -> [b, s, v]");
+            "[_, _, h], _, _, _, _, _, _, [_, v], _* if h == v -> $0 | _* -> _");
 
   // These take all tokens of a batch in one axis, without padding.
   table.Add("com.microsoft.RemovePadding",

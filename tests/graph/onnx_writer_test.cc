@@ -56,6 +56,17 @@ TEST_F(OnnxWriter, ReplacesStaleDeclarationsAndAddsMissingOnesOnce) {
   EXPECT_EQ(Annotate(expected, vector_), expected);
 }
 
+TEST_F(OnnxWriter, DeclaresInitializersThatAreInputsOrOutputs) {
+  const auto model = [](const std::string& type) {
+    std::string tensors;
+    for (const char* name : {"in", "out", "inner"}) {
+      tensors += pb::Initializer(pb::Tensor(name, DType::kFloat32, {0, 2}, ""));
+    }
+    return pb::Model(tensors + pb::Input("in", type) + pb::Output("out", type));
+  };
+  EXPECT_EQ(Annotate(model(""), vector_), model(vector_proto_));
+}
+
 TEST_F(OnnxWriter, KeepsWhatItKnowsNoBetter) {
   const std::string model = pb::Model(pb::Input("x", vector_proto_));
   EXPECT_EQ(Annotate(model, {}), model);

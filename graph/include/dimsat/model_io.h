@@ -31,8 +31,9 @@ absl::StatusOr<Graph> ParseOnnx(std::string bytes, const std::string& folder = "
 absl::StatusOr<Graph> ParsePaddle(std::string_view json);
 
 // The ONNX model that `graph` was read from, with `types[id]` declared for each value. An Extent
-// is written as its size, or else as its label. A value whose type is kUnknown, or past the end of
-// `types`, keeps its declaration, as do initializers and the values of function bodies. Every
+// is written as its size, or else as its label; a tensor of unknown rank keeps its declared shape.
+// Nothing is declared for a value with no element type or past the end of `types`, for one inside a
+// function, or for an initializer that is neither input nor output. Nodes come out sorted. Every
 // other field, known or not, is kept byte for byte.
 absl::StatusOr<std::string> SerializeOnnx(const Graph& graph, std::span<const Type> types);
 // The same, to a file, which is replaced in one step or not at all. If the model has external
