@@ -54,14 +54,13 @@ Conflict ExplainFailure(Solver& solver, const Findings& findings, const Requirem
 // Simplifies shapes once more, now that all requirements are known.
 class ShapePolisher {
  public:
-  ShapePolisher(Solver& solver, std::vector<Replacement> replacements)
-      : solver_(solver), replacements_(std::move(replacements)) {}
+  ShapePolisher(Pass& pass, std::vector<Replacement> replacements)
+      : pass_(pass), replacements_(std::move(replacements)) {}
 
   Dim Polish(const Dim& dim) {
-    if (dim.AsConstant() || !dim.ok()) return dim;
-    const auto [entry, is_new] = polished_.try_emplace(dim);
-    if (is_new) entry->second = solver_.Simplify(Substitute(dim, replacements_));
-    return entry->second.ok() ? entry->second : dim;
+    if (replacements_.empty()) return pass_.Simplify(dim);
+    const Dim replaced = Substitute(dim, replacements_);
+    return pass_.Simplify(replaced.ok() ? replaced : dim);
   }
 
   void Polish(Symbolic& value) {
@@ -84,9 +83,8 @@ class ShapePolisher {
                                 : Symbolic::List(std::move(items), list.dtype()));
   }
 
-  Solver& solver_;
+  Pass& pass_;
   const std::vector<Replacement> replacements_;
-  FormMap<Dim, Dim> polished_;
 };
 
 // Finds the symbols that a result mentions. The rest belong to rounds of inference that were
@@ -209,9 +207,10 @@ void Report(Pass& pass, Inference& inference) {
   inference.requirements = internal::ReduceChecks(solver, on_inputs);
   const std::vector<Predicate> rested_on = DistinctAssumptions(solver, findings.assumes);
   const size_t first_unassumed = inference.assumes.size();
-  ShapePolisher polisher(solver, internal::AdoptLabelFormulas(pass, inference));
+  ShapePolisher polisher(pass, internal::AdoptLabelFormulas(pass, inference));
   inference.assumes.insert(inference.assumes.end(), rested_on.begin(), rested_on.end());
-  for (const Requirement& requirement : inference.requirements) solver.Assume(requirement.claim);
+  for (const Requirement& requirement : inference.requirements) pass.Assume(requirement.claim);
+  // Unlike the reduced requirements, these are not news to Pass::Simplify.
   for (const Predicate& fact : on_data) solver.Assume(fact);
 
   // The inputs keep the names that the model gives them.

@@ -298,9 +298,7 @@ std::optional<bool> Op::Decide(const Predicate& claim) {
   return std::nullopt;
 }
 
-Dim Op::Simplify(const Dim& dim) {
-  return dim.AsConstant() || !dim.ok() ? dim : pass_.solver().Simplify(dim);
-}
+Dim Op::Simplify(const Dim& dim) { return dim.AsConstant() ? dim : pass_.Simplify(dim); }
 
 Dim Op::Choose(const Predicate& condition, const Dim& if_true, const Dim& if_false) {
   if (const std::optional<bool> decided = Decide(condition)) return *decided ? if_true : if_false;

@@ -13,7 +13,12 @@ namespace {
 void ConstantRule(Op& op) {
   const Node& node = op.node();
   for (const std::string_view name : {"value", "sparse_value"}) {
-    if (const Constant* tensor = node.Tensor(name)) return op.Return(FromConstant(*tensor));
+    const Constant* tensor = node.Tensor(name);
+    if (tensor == nullptr) continue;
+    std::string problem;
+    op.Return(FromConstant(*tensor, &problem));
+    if (!problem.empty()) op.Warn(problem);
+    return;
   }
   if (const auto integer = node.Int("value_int")) {
     op.Return(Symbolic::Scalar(DType::kInt64, Dim(*integer)));
@@ -110,10 +115,11 @@ void ReduceRule(Op& op) {
 }
 
 void GemmRule(Op& op) {
-  const Shape a = op.ShapeOf(0, 2);
-  const Shape b = op.ShapeOf(1, 2);
-  const Shape product = MatMul(op, op.Flag("transA") ? Shape{a[1], a[0]} : a,
-                               op.Flag("transB") ? Shape{b[1], b[0]} : b);
+  const auto transposed = [&](const Shape& x, std::string_view flag) {
+    return op.Flag(flag) && x.rank() > 1 ? x.With(-1, x[-2]).With(-2, x[-1]) : x;
+  };
+  const Shape a = transposed(op.opset() >= 29 ? op.ShapeOf(0) : op.ShapeOf(0, 2), "transA");
+  const Shape product = MatMul(op, a, transposed(op.ShapeOf(1, 2), "transB"));
   if (op.Has(2)) RequireBroadcastsTo(op, op.Input(2).shape(), product);
   op.Return(product);
 }

@@ -96,6 +96,13 @@ void SplitRule(Op& op) {
   for (int i = 0; i < op.output_count(); ++i) op.Set(i, std::move(parts.begin()[i]));
 }
 
+// One element has no mirror image. ONNX does not say so, so a model that needs it is not rejected.
+void RequireReflectable(Op& op, const Dim& extent, const Dim& pad) {
+  const Predicate works = pad <= 0 || extent >= 2;
+  if (op.Proves(!works)) return op.Warn("onnxruntime refuses to reflect an axis of one element");
+  op.RequireRelation(works, extent, 2, "a reflected axis has two elements or more");
+}
+
 void PadRule(Op& op) {
   op.Check(op.Has(1) || op.node().Ints("pads"), "it has pads");
   const std::vector<Element> pads = ListArgument(op, 1, "pads");
@@ -108,6 +115,9 @@ void PadRule(Op& op) {
   for (size_t i = 0; op.ok() && i < axes.size(); ++i) {
     const std::optional<Dim> before = pads[i].dim();
     const std::optional<Dim> after = pads[i + axes.size()].dim();
+    if (before && after && op.String("mode") == "reflect") {
+      RequireReflectable(op, shape[axes[i]], Max(*before, *after));
+    }
     shape.Set(axes[i],
               before && after ? PadExtent(op, shape[axes[i]], *before, *after) : op.Fresh());
   }

@@ -69,7 +69,7 @@ void ConvTransposeRule(Op& op) {
   for (const Window& window : ReadWindows(op, kernel)) {
     const int64_t axis = shape.rank();
     const Dim span = (window.size - 1) * window.dilation + 1 + extra[axis - 2];
-    if (window.rounding == Window::Rounding::kSame && op.Proves(span < window.stride)) {
+    if (window.rounding == Window::Rounding::kSame && !op.Proves(span >= window.stride)) {
       op.Warn("with SAME padding and a kernel shorter than the stride, onnxruntime gives less");
     }
     shape.Append(SpreadWindow(op, x[axis], window, extra[axis - 2]));

@@ -2,20 +2,34 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include "dimsat/formulas.h"
+#include "pass/inputs.h"
 #include "pass/symbol_table.h"
 
 namespace dimsat::internal {
 namespace {
 
-// How many sizes of one symbol are tried, and the longest period sought among them.
-constexpr int64_t kSampleCount = 1536;
-constexpr int64_t kMaxPeriod = 512;
+// How many sizes of one symbol are tried, at first and then if that shows no pattern.
+constexpr std::array<int64_t, 2> kSampleCounts = {128, 2048};
 // Testing each requirement against all the others is quadratic, so it stops here.
 constexpr size_t kMaxCompared = 48;
+
+// Keeps each requirement that those after it do not imply. Later ones tend to be the stronger.
+void DropImpliedByLater(Solver& solver, std::vector<Requirement>& all) {
+  const Solver::Scope scope(solver);
+  std::vector<Requirement> kept;
+  for (auto r = all.rbegin(); r != all.rend(); ++r) {
+    if (solver.Proves(r->claim)) continue;
+    solver.Assume(r->claim);
+    kept.push_back(std::move(*r));
+  }
+  all.assign(std::make_move_iterator(kept.rbegin()), std::make_move_iterator(kept.rend()));
+}
 
 // The claims about one symbol alone. They are sampled, a plain form is guessed from the pattern of
 // accepted sizes, and the guess is kept only if the solver proves it equivalent.
@@ -25,40 +39,40 @@ class OneSymbolClaims {
       : solver_(solver), symbol_(std::move(symbol)), claims_(std::move(claims)) {}
 
   std::vector<Requirement> Reduce() && {
-    const auto plain = [&](const Requirement& r) { return IsBound(r.claim); };
-    if (std::all_of(claims_.begin(), claims_.end(), plain) || !Sample()) return std::move(claims_);
-    std::optional<std::vector<Requirement>> guess = Guess();
-    return guess && IsEquivalent(*guess) ? *std::move(guess) : std::move(claims_);
+    DropImpliedByLater(solver_, claims_);
+    if (claims_.empty() || !Compile()) return std::move(claims_);
+    const int64_t first = range_.min.value_or(0);
+    int64_t next = first;
+    for (const int64_t count : kSampleCounts) {
+      for (sampled_end_ = first + count; next < sampled_end_; ++next) {
+        if (FirstBroken(next) == nullptr) accepted_.push_back(next);
+      }
+      if (accepted_.empty()) continue;
+      for (const bool odd_start : {false, true}) {
+        std::optional<std::vector<Requirement>> guess =
+            odd_start ? GuessAfterFirstRun() : Guess(accepted_);
+        if (guess && IsEquivalent(*guess)) return *std::move(guess);
+      }
+    }
+    return std::move(claims_);
   }
 
  private:
-  bool IsBound(const Predicate& claim) {
-    const Solver::Scope scope(solver_);
-    solver_.Assume(claim);
-    const Range range = solver_.Bounds(symbol_);
-    return (range.min && claim.SameAs(symbol_ >= *range.min)) ||
-           (range.max && claim.SameAs(symbol_ <= *range.max));
-  }
-
-  bool Sample() {
+  bool Compile() {
     std::vector<Dim> truths;
-    {
-      const Solver::Scope scope(solver_);
-      for (const Requirement& r : claims_) {
-        truths.push_back(Select(r.claim, 1, 0));
-        solver_.Assume(r.claim);
-      }
-      range_ = solver_.Bounds(symbol_);
+    const Solver::Scope scope(solver_);
+    for (const Requirement& r : claims_) {
+      truths.push_back(Select(r.claim, 1, 0));
+      solver_.Assume(r.claim);
     }
+    range_ = solver_.Bounds(symbol_);
+    if (range_.min < 0 || range_.min > kMaxInputExtent || range_.max > kMaxInputExtent)
+      return false;
     absl::StatusOr<Formulas> formulas = Formulas::Compile({symbol_}, truths);
     if (!formulas.ok()) return false;
     formulas_ = *std::move(formulas);
     truths_.resize(truths.size());
-    const int64_t first = range_.min.value_or(0);
-    for (int64_t size = first; size < first + kSampleCount; ++size) {
-      if (FirstBroken(size) == nullptr) accepted_.push_back(size);
-    }
-    return !accepted_.empty();
+    return true;
   }
 
   const Requirement* FirstBroken(int64_t size) {
@@ -76,20 +90,24 @@ class OneSymbolClaims {
     return blamed;
   }
 
-  // The accepted sizes must be runs of one length that start at equal distances, though the first
-  // and the last run may be cut short.
-  std::optional<std::vector<Requirement>> Guess() {
-    const int64_t low = accepted_.front();
-    const int64_t high = accepted_.back();
-    std::vector<int64_t> ends;    // Of the runs but the last.
-    std::vector<int64_t> starts;  // Of the runs but the first.
-    for (size_t i = 1; i < accepted_.size(); ++i) {
-      if (accepted_[i] == accepted_[i - 1] + 1) continue;
-      ends.push_back(accepted_[i - 1] + 1);
-      starts.push_back(accepted_[i]);
+  // The accepted sizes must be evenly spaced, in runs of one length that start at equal distances.
+  // The first and the last run may be cut short.
+  std::optional<std::vector<Requirement>> Guess(std::span<const int64_t> sizes) {
+    const int64_t low = sizes.front();
+    const int64_t high = sizes.back();
+    int64_t step = 0;
+    for (const int64_t size : sizes) step = std::gcd(step, size - low);
+    period_ = step = std::max<int64_t>(step, 1);
+    std::vector<int64_t> ends;    // The last size of each run but the last.
+    std::vector<int64_t> starts;  // The first size of each run but the first.
+    for (size_t i = 1; i < sizes.size(); ++i) {
+      if (sizes[i] == sizes[i - 1] + step) continue;
+      ends.push_back(sizes[i - 1]);
+      starts.push_back(sizes[i]);
     }
     std::vector<Requirement> guess;
-    int64_t gap = 0;
+    if (step > 1) guess.push_back(Blame(Mod(symbol_, step) == low % step, low + 1));
+    int64_t gap = step;
     if (!starts.empty()) {
       if (starts.size() < 2) return std::nullopt;
       period_ = starts[1] - starts[0];
@@ -97,23 +115,41 @@ class OneSymbolClaims {
       for (size_t i = 1; i < starts.size(); ++i) {
         if (starts[i] - starts[i - 1] != period_ || starts[i] - ends[i] != gap) return std::nullopt;
       }
-      guess.push_back(Blame(Residues(starts[0] % period_, period_ - gap), ends[0]));
+      guess.push_back(Blame(Residues(starts[0] % period_, period_ - gap + 1), ends[0] + step));
     }
-    const bool starts_run = !starts.empty() && (starts[0] - low) % period_ == 0;
-    guess.push_back(Blame(symbol_ >= low, low - 1 - (starts_run ? gap : 0)));
-    const bool ends_early = high < range_.min.value_or(0) + kSampleCount - 1 - gap;
+    const bool starts_run = starts.empty() || (starts[0] - low) % period_ == 0;
+    if (low == high) return std::vector{Blame(symbol_ == low, low + 1)};
+    guess.push_back(Blame(symbol_ >= low, low - (starts_run ? gap : step)));
+    const bool ends_early = high + gap < sampled_end_;
     if (const std::optional<int64_t> top = ends_early ? high : range_.max) {
       guess.push_back(Blame(symbol_ <= *top, *top + period_));
     }
     return guess;
   }
 
+  // Small sizes often work for a reason of their own, such as an extent of 1 that broadcasts.
+  std::optional<std::vector<Requirement>> GuessAfterFirstRun() {
+    size_t length = 1;
+    while (length < accepted_.size() && accepted_[length] == accepted_[length - 1] + 1) ++length;
+    if (length == accepted_.size()) return std::nullopt;
+    std::optional<std::vector<Requirement>> rest = Guess(std::span(accepted_).subspan(length));
+    if (!rest) return std::nullopt;
+    const Dim last = accepted_[length - 1];
+    {
+      const Solver::Scope scope(solver_);
+      solver_.Assume(symbol_ > last);
+      DropImplied(solver_, *rest);
+    }
+    for (Requirement& r : *rest)
+      r.claim = r.claim || (length == 1 ? symbol_ == last : symbol_ <= last);
+    rest->push_back(Blame(symbol_ >= accepted_[0], accepted_[0] - 1));
+    return rest;
+  }
+
   Predicate Residues(int64_t first, int64_t count) const {
     const Dim residue = Mod(symbol_, period_);
-    if (count == 1) return residue == first;
     if (count == period_ - 1) return residue != (first + count) % period_;
-    if (first + count == period_) return residue >= first;
-    return Mod(symbol_ + (period_ - first) % period_, period_) < count;
+    return Mod(symbol_ - (first + count) % period_, period_) >= period_ - count;
   }
 
   bool Follow(const std::vector<Requirement>& from, const std::vector<Requirement>& to) {
@@ -125,7 +161,7 @@ class OneSymbolClaims {
 
   bool IsEquivalent(const std::vector<Requirement>& guess) {
     if (Follow(guess, claims_) && Follow(claims_, guess)) return true;
-    if (period_ == 1 || period_ > kMaxPeriod) return false;
+    if (period_ == 1) return false;
     // One residue at a time, the divisions cancel.
     Predicate guessed = true;
     Predicate claimed = true;
@@ -147,20 +183,9 @@ class OneSymbolClaims {
   std::optional<Formulas> formulas_;
   std::vector<int64_t> truths_;
   std::vector<int64_t> accepted_;
+  int64_t sampled_end_ = 0;
   int64_t period_ = 1;
 };
-
-// Keeps each requirement that those after it do not imply. Later ones tend to be the stronger.
-void DropImpliedByLater(Solver& solver, std::vector<Requirement>& all) {
-  const Solver::Scope scope(solver);
-  std::vector<Requirement> kept;
-  for (auto r = all.rbegin(); r != all.rend(); ++r) {
-    if (solver.Proves(r->claim)) continue;
-    solver.Assume(r->claim);
-    kept.push_back(std::move(*r));
-  }
-  all.assign(std::make_move_iterator(kept.rbegin()), std::make_move_iterator(kept.rend()));
-}
 
 }  // namespace
 

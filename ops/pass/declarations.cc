@@ -102,6 +102,8 @@ std::vector<Replacement> AdoptLabelFormulas(Pass& pass, Inference& inference) {
 
 void WarnOfStaleDeclarations(Pass& pass, Inference& inference) {
   const Graph& graph = pass.graph();
+  // Paddle's static inference is itself wrong for many ops, which is no fault of the program.
+  if (graph.dialect == Dialect::kPaddle) return;
   std::vector<bool> is_input(graph.values.size());
   for (const ValueId id : graph.main.arguments) is_input[static_cast<size_t>(id)] = true;
   DeclarationChecker checker(pass);

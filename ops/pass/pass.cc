@@ -15,9 +15,10 @@ namespace {
 constexpr int kMaxDepth = 128;
 // Past this many nodes, function calls are no longer expanded.
 constexpr int64_t kMaxCallVisits = 2'000'000;
-// A loop infers its body a few times, so nesting multiplies the work. It may add up to this.
+// A loop infers its body a few times, so nesting multiplies the work. It may add up to this,
+// with each visit to a node counted once for every loop around it.
 constexpr int64_t kLoopVisits = 50'000;
-constexpr int64_t kLoopVisitsPerValue = 256;
+constexpr int64_t kLoopVisitsPerValue = 512;
 
 const Attribute* FindIn(std::span<const Attribute> attributes, std::string_view name) {
   const auto found = std::find_if(attributes.begin(), attributes.end(),
@@ -60,13 +61,18 @@ Pass::Pass(const Graph& graph, const OpRules* rules, Solver& solver)
       rules_(rules),
       built_in_(RuleTable::Of(graph.dialect)),
       solver_(solver),
+      simplifier_(solver),
       values_(graph.values.size()),
       depths_(graph.values.size()) {}
 
 void Pass::Run(const Region& region) {
   for (const ValueId id : region.constants) {
     const Value& value = graph_.values[static_cast<size_t>(id)];
-    if (value.constant != nullptr) Define(id, FromConstant(*value.constant));
+    std::string problem;
+    if (value.constant != nullptr) Define(id, FromConstant(*value.constant, &problem));
+    if (!problem.empty()) {
+      findings_.warnings.push_back(absl::StrFormat("%s is not read: %s", value.name, problem));
+    }
   }
   for (const Node& node : region.nodes) {
     if (!running()) return;
@@ -137,8 +143,8 @@ void Pass::Overwrite(ValueId id, ValueId alias, Symbolic value) {
 
 Dim Pass::NewSymbol(const Node& node, Origin origin, const Dim& min, const Dim& max) {
   SymbolInfo info = {.origin = origin, .node = NameOf(node), .per_iteration = in_loop()};
-  if (min.ok()) info.min = solver_.Simplify(min);
-  if (max.ok()) info.max = solver_.Simplify(max);
+  if (min.ok()) info.min = Simplify(min);
+  if (max.ok()) info.max = Simplify(max);
   if (info.min && info.max && info.min->SameAs(*info.max)) return *info.min;
 
   const bool natural = info.min && solver_.Proves(*info.min >= 0);
@@ -152,7 +158,7 @@ Dim Pass::NewSymbol(const Node& node, Origin origin, const Dim& min, const Dim& 
 
 void Pass::AssumeBound(const Predicate& bound) {
   if (!bound.ok() || bound.IsTrue()) return;
-  solver_.Assume(bound);
+  Assume(bound);
   findings_.bounds.push_back(bound);
 }
 
@@ -163,7 +169,7 @@ bool Pass::Admit(Requirement check) {
     return false;
   }
   check.claim = solver_.Simplify(check.claim);
-  solver_.Assume(check.claim);
+  Assume(check.claim);
   findings_.checks.push_back(std::move(check));
   return true;
 }
@@ -213,7 +219,7 @@ void Pass::VisitInFunction(const Node& node) {
 
 void Pass::Visit(const Node& node) {
   ++visits_;
-  if (in_loop() && ++loop_visits_ > kLoopVisits + kLoopVisitsPerValue * std::ssize(values_)) {
+  if ((loop_visits_ += loop_depth_) > kLoopVisits + kLoopVisitsPerValue * std::ssize(values_)) {
     return status_.Update(absl::ResourceExhaustedError(
         absl::StrFormat("the loops around node %s are nested too deeply to infer", NameOf(node))));
   }
@@ -287,8 +293,10 @@ void Pass::Conclude(const Op& op, bool has_rule) {
     if (value.ranked()) {
       Define(id, Symbolic::Tensor(dtype, value.shape(), value.elements()));
     } else if (value.kind() != Symbolic::Kind::kAbsent) {
-      const Symbolic fallback = Fallback(node, declared, /*trust_rank=*/!has_rule);
-      Define(id, value.is_tensor() ? fallback.Like(dtype) : fallback);
+      // A rule that finds the rank unknown knows better than a declaration.
+      const bool left_open = !has_rule || (op.ok() && !value.is_tensor());
+      Define(id,
+             value.is_tensor() ? Symbolic::Unranked(dtype) : Fallback(node, declared, left_open));
     }
   }
 }
@@ -300,7 +308,7 @@ Symbolic Pass::Fallback(const Node& node, const Type& declared, bool trust_rank)
   switch (declared.kind) {
     case Type::Kind::kTensor: {
       const bool ranked =
-          graph_.dialect == Dialect::kPaddle || (trust_rank && !declared.dims.empty());
+          trust_rank && (graph_.dialect == Dialect::kPaddle || !declared.dims.empty());
       if (!declared.ranked || !ranked || std::ssize(declared.dims) > kMaxRank) {
         return Symbolic::Unranked(declared.dtype);
       }
@@ -334,7 +342,8 @@ Trial::Trial(Pass& pass, Of what, const Predicate& condition)
       first_assume_(pass.findings_.assumes.size()),
       first_warning_(pass.findings_.warnings.size()),
       overwrites_(pass.overwrites_) {
-  if (condition.ok() && !condition.IsTrue()) pass.solver_.Assume(condition);
+  if (condition.ok() && !condition.IsTrue()) pass.Assume(condition);
+  ++pass.trial_depth_;
   if (what == Of::kLoopBody) ++pass.loop_depth_;
 }
 
@@ -347,6 +356,7 @@ Trial::~Trial() {
   findings.failure.reset();
   pass_.overwrite_log_.resize(first_overwrite_);
   pass_.overwrites_ = std::move(overwrites_);
+  --pass_.trial_depth_;
   if (what_ == Of::kLoopBody) --pass_.loop_depth_;
 }
 

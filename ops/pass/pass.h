@@ -14,6 +14,7 @@
 #include "absl/status/status.h"
 #include "dimsat/infer.h"
 #include "dimsat/op.h"
+#include "pass/simplifier.h"
 #include "pass/symbol_table.h"
 #include "rule_table.h"
 #include "signature/signature.h"
@@ -68,6 +69,9 @@ class Pass {
   // `alias` is a result that is the same object.
   void Overwrite(ValueId id, ValueId alias, Symbolic value);
 
+  void Assume(const Predicate& fact) { simplifier_.Assume(fact); }
+  Dim Simplify(const Dim& dim) { return simplifier_.Simplify(dim, trial_depth_ == 0); }
+
   // Either bound may be NoDim(). With no lower bound the symbol is signed.
   Dim NewSymbol(const Node& node, Origin origin, const Dim& min, const Dim& max);
   void AssumeBound(const Predicate& bound);
@@ -80,7 +84,8 @@ class Pass {
   const Signature* ParsedSignature(Op& op, std::string_view text);
 
   bool in_loop() const { return loop_depth_ > 0; }
-  // For each comparison of elements in a loop body, its left side less its right side.
+  // Differences whose change of sign may end a loop, such as those of the elements that it
+  // compares.
   std::vector<Dim>& comparisons() { return comparisons_; }
   int64_t visits() const { return visits_; }
 
@@ -105,6 +110,7 @@ class Pass {
   const OpRules* rules_;
   const RuleTable& built_in_;
   Solver& solver_;
+  Simplifier simplifier_;
   SymbolTable symbols_;
   Findings findings_;
   absl::Status status_;
@@ -120,6 +126,7 @@ class Pass {
 
   std::vector<Call> calls_;
   int depth_ = 0;
+  int trial_depth_ = 0;
   int loop_depth_ = 0;
   int64_t visits_ = 0;
   int64_t loop_visits_ = 0;

@@ -40,9 +40,10 @@ Dim Trend::ExtentAt(Op& op, const Dim& iteration) const {
     return op.Fresh(law_ == Law::kGrows ? first_ : 0, law_ == Law::kShrinks ? first_ : NoDim());
   }
   Dim extent = FormulaAt(op, iteration);
-  // Being an extent of a real tensor, it cannot have shrunk below 0.
+  // Being an extent of a real tensor, it cannot have shrunk below 0. The loop may end there.
   if (op.pass().in_loop() && op.Decide(extent >= 0) == std::nullopt) {
     op.pass().AssumeBound(extent >= 0);
+    op.pass().comparisons().push_back(extent - 1);
   }
   return extent;
 }

@@ -65,6 +65,9 @@ Element BinaryElement(Op& op, BinaryOp kind, const Element& a, const Element& b,
   if (IsFloat(dtype)) return FloatBinary(op, kind, a, b, dtype);
   const std::optional<Dim> x = a.dim();
   const std::optional<Dim> y = b.dim();
+  if (x && !y && kind == BinaryOp::kPow) {
+    return FloatBinary(op, kind, a, b, DType::kFloat64).dim().value_or(NoDim());
+  }
   if (!x || !y) return {};
   if (kind >= BinaryOp::kEqual) {
     if (op.pass().in_loop()) op.pass().comparisons().push_back(*x - *y);
@@ -84,8 +87,11 @@ Element BinaryElement(Op& op, BinaryOp kind, const Element& a, const Element& b,
       kind = kind <= BinaryOp::kFloorDiv ? BinaryOp::kFloorDiv : BinaryOp::kMod;
     }
   }
-  const Dim result = op.Simplify(IntegerBinary(kind, *x, *y).dim().value_or(NoDim()));
+  const Element formula = IntegerBinary(kind, *x, *y);
+  const Dim result = op.Simplify(formula.dim().value_or(NoDim()));
   if (constant && !result.AsConstant()) return {};
+  if (!formula.known() && kind != BinaryOp::kPow)
+    op.Warn("an element is left unknown: its formula is too large");
   return Stored(op, result, dtype);
 }
 
@@ -316,19 +322,22 @@ Element ElementOf(DType dtype, double number) {
   return Element::Float(std::trunc(number)).dim().value_or(NoDim());
 }
 
-Symbolic FromConstant(const Constant& constant) {
+Symbolic FromConstant(const Constant& constant, std::string* problem) {
   const DType dtype = constant.dtype;
   const int64_t count = constant.element_count();
   std::vector<Element> elements;
-  if (IsFloat(dtype) && count <= kMaxTrackedFloats) {
-    if (const absl::StatusOr<std::vector<double>> numbers = constant.Floats(); numbers.ok()) {
-      for (const double number : *numbers) elements.push_back(Element::Float(number));
+  const auto read = [&](const auto& numbers, auto convert) {
+    if (numbers.ok()) {
+      elements.reserve(numbers->size());
+      for (const auto number : *numbers) elements.emplace_back(convert(number));
+    } else if (problem != nullptr && !absl::IsNotFound(numbers.status())) {
+      *problem = std::string(numbers.status().message());
     }
+  };
+  if (IsFloat(dtype) && BitWidth(dtype) >= 16 && count <= kMaxTrackedFloats) {
+    read(constant.Floats(), Element::Float);
   } else if ((IsInteger(dtype) || dtype == DType::kBool) && count <= kMaxTrackedElements) {
-    if (const absl::StatusOr<std::vector<int64_t>> integers = constant.Ints(); integers.ok()) {
-      elements.reserve(integers->size());
-      for (const int64_t integer : *integers) elements.emplace_back(Dim(integer));
-    }
+    read(constant.Ints(), [](int64_t integer) { return Dim(integer); });
   }
   return Symbolic::Tensor(dtype, Shape(constant.dims), std::move(elements));
 }

@@ -5,7 +5,7 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
+#include <string>
 
 #include "dimsat/op.h"
 
@@ -55,7 +55,8 @@ Symbolic CastTo(Op& op, const Symbolic& x, DType dtype);
 Symbolic Filled(DType dtype, const Shape& shape, const Element& element);
 // `number` as an element of type `dtype`.
 Element ElementOf(DType dtype, double number);
-// A tensor stored with the model, with its elements if it is small.
-Symbolic FromConstant(const Constant& constant);
+// A tensor stored with the model, with its elements if it is small. If they are there but cannot be
+// read, `problem` says why.
+Symbolic FromConstant(const Constant& constant, std::string* problem = nullptr);
 
 }  // namespace dimsat

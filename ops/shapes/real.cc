@@ -7,6 +7,7 @@
 #include <memory>
 #include <utility>
 
+#include "pass/pass.h"
 #include "shapes/view.h"
 
 namespace dimsat {
@@ -164,6 +165,32 @@ std::optional<Real::Product> AsProduct(const Real& a, const Element& b, DType dt
   return Real::Product{a.numerator, static_cast<float>(*factor)};
 }
 
+// A symbol for an integer that rounding has moved from `ideal`.
+Dim WithinOne(Op& op, const Dim& ideal) {
+  const Predicate small = MagnitudeAtMost(ideal, ExactLimit(DType::kFloat32) / kMaxRoundings / 2);
+  if (!IsPlausible(op, small)) return NoDim();
+  op.Assume(small);
+  const bool natural = AtLeast(op, ideal, 0);
+  internal::Pass& pass = op.pass();
+  Dim symbol = pass.NewSymbol(op.node(), Origin::kUnknown, natural ? 0 : NoDim(), NoDim());
+  // These are reported but not assumed: a quotient of products slows every later query.
+  SymbolInfo& info = pass.symbols()[pass.symbols().IndexOf(symbol)];
+  if ((ideal - 1).ok() && (ideal + 1).ok()) {
+    info.min = ideal - 1;
+    info.max = ideal + 1;
+  }
+  return symbol;
+}
+
+Element ConstantPower(double base, double exponent, DType dtype) {
+  // Libraries differ in the last bit of a power, unless it is a small integer.
+  const double power = std::pow(base, exponent);
+  const bool whole = std::abs(power) <= 0x1p24 && std::floor(power) == power;
+  const bool exact = exponent == 0.5 ? power * power == base
+                                     : std::floor(exponent) == exponent && std::floor(base) == base;
+  return whole && exact ? Narrowed(power, dtype) : Element();
+}
+
 }  // namespace
 
 Element ToFloat(const Element& x, DType dtype) {
@@ -191,6 +218,10 @@ Element FloatBinary(Op& op, BinaryOp kind, const Element& a, const Element& b, D
   const std::optional<double> x = a.number();
   const std::optional<double> y = b.number();
   if ((x && std::isnan(*x)) || (y && std::isnan(*y))) return {};
+  if (kind == BinaryOp::kPow) {
+    if (x && y) return ConstantPower(*x, *y, dtype);
+    return y == 2.0 ? FloatBinary(op, BinaryOp::kMul, a, a, dtype) : Element();
+  }
   if (x && y) return ConstantBinary(kind, *x, *y, dtype);
 
   const std::optional<Real> left = AsReal(a);
@@ -239,8 +270,8 @@ Element RoundFloat(Op& op, const Element& x, RoundTo direction) {
     if (direction == RoundTo::kZero) return op.Choose(real->numerator >= 0, floor, ceiling);
     return direction == RoundTo::kFloor ? floor : ceiling;
   };
-  const Dim ideal = op.Simplify(pick(FloorDiv(real->numerator, real->denominator),
-                                     CeilDiv(real->numerator, real->denominator)));
+  const Dim ideal = pick(FloorDiv(real->numerator, real->denominator),
+                         CeilDiv(real->numerator, real->denominator));
   if (real->fidelity != Fidelity::kClose && IsPlausible(op, real->premise)) {
     op.Assume(real->premise);
     return op.Simplify(ideal);
@@ -249,10 +280,7 @@ Element RoundFloat(Op& op, const Element& x, RoundTo direction) {
     return op.Simplify(pick(Scale32(product->integer, product->factor),
                             -Scale32(-product->integer, product->factor)));
   }
-  const Predicate small = MagnitudeAtMost(ideal, ExactLimit(DType::kFloat32) / kMaxRoundings / 2);
-  if (real->cancelled || !IsPlausible(op, small)) return {};
-  op.Assume(small);
-  return op.Unknown(AtLeast(op, real->numerator, 0) ? Max(ideal - 1, 0) : ideal - 1, ideal + 1);
+  return real->cancelled ? NoDim() : WithinOne(op, ideal);
 }
 
 }  // namespace dimsat

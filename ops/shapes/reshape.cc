@@ -9,6 +9,7 @@ namespace dimsat {
 namespace {
 
 constexpr std::string_view kKeepsCount = "the reshape keeps the number of elements";
+constexpr std::string_view kPositiveBeside = "the extents beside a -1 are positive";
 
 // Strikes out the positive extents that both shapes have, so that products stay small.
 void CancelCommon(Op& op, Shape& a, Shape& b) {
@@ -52,7 +53,7 @@ void RequireSameCount(Op& op, Shape from, Shape to) {
 // The extent at `axis` that makes `to` as large as `from`.
 Dim Leftover(Op& op, Shape from, Shape to, int64_t axis) {
   to.Set(axis, 1);
-  for (const Dim& dim : to) op.RequireAtMost(1, dim, "the extents beside a -1 are not 0");
+  for (const Dim& dim : to) op.RequireAtMost(1, dim, kPositiveBeside);
   CancelCommon(op, from, to);
   return DivideExactly(op, from.Product(), to.Product(), kKeepsCount);
 }
@@ -131,8 +132,9 @@ Symbolic Reshape(Op& op, const Symbolic& x, const std::vector<Element>& target, 
   for (const int64_t i : signless) {
     op.RequireAtMost(rest ? 0 : -1, given[i], "the target has no negative extent but one -1");
     if (rest) continue;
-    const Dim others = given.Without(i).Product();
-    result.Set(i, op.Choose(given[i] == -1, FloorDiv(count, others), given[i]));
+    const Shape others = given.Without(i);
+    for (const Dim& other : others) op.Require(given[i] != -1 || other >= 1, kPositiveBeside);
+    result.Set(i, op.Choose(given[i] == -1, FloorDiv(count, others.Product()), given[i]));
   }
 
   if (rest) {

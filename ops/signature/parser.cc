@@ -98,6 +98,10 @@ class FormParser {
     }
     tensor.optional = in_.Accept("?");
     tensor.repeats = in_.Accept("*");
+    for (AxisPattern& axis : tensor.axes) {
+      const bool bare = axis.extent.text == "..." && axis.match == AxisPattern::Match::kEqual;
+      if (bare && is_operand && tensor.repeats) axis.extent = {};
+    }
     return tensor;
   }
 
@@ -136,7 +140,8 @@ class FormParser {
     } else if (in_.Sees(",") || in_.Sees("]")) {
       // The bare `...` is a name too: in a result, it stands for the first one in the operands.
       axis.extent = {Kind::kName, 0, "..."};
-      if (is_operand && !is_list_.try_emplace("...", true).second) axis.extent = {};
+      const bool again = is_operand && !is_list_.try_emplace("...", true).second;
+      if (again && axis.match == AxisPattern::Match::kEqual) axis.extent = {};
       if (!is_list_.contains("...")) in_.Fail(start, "no operand has a bare `...`");
     } else {
       axis.extent = in_.ParsePostfix();

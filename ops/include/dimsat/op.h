@@ -12,7 +12,7 @@
 //
 //   malformed  a missing operand or a senseless attribute: Infer fails and names the node
 //   conflict   no input size can work: Infer reports it
-//   gave up    too little is known: the results fall back on their declarations
+//   gave up    too little is known: the results have an unknown rank
 //
 // So a rule has to test ok() only before work whose cost or safety rests on an earlier check.
 #pragma once
