@@ -16,8 +16,20 @@ ValueSet Shifted(const ValueSet& values, Int offset) {
 
 }  // namespace
 
+bool Facts::BoundsASymbol(const Term& fact) {
+  return fact.kind == Kind::kNonNegative &&
+         terms_[AffineOf(terms_, fact.operand(0)).base].kind == Kind::kSymbol;
+}
+
 void Facts::Assume(Id fact) {
-  graph_.Assert(fact);
+  if (BoundsASymbol(terms_[fact])) {
+    // As a node it would only be repaired again by every later bound on the same symbol.
+    const auto [symbol, scale, offset] = AffineOf(terms_, terms_[fact].operand(0));
+    AddPremise(substitution_.Apply(fact));
+    Narrow(symbol, Unscale(ValueSet::AtLeast(-offset), scale), kNarrowingDepth);
+  } else {
+    graph_.Assert(fact);
+  }
   Settle();
 }
 
@@ -66,18 +78,21 @@ void Facts::AddPremise(Id premise) {
   if (premise == kTrue) return;
   premises_.push_back(kTrue);
   SetPremise(premises_.size() - 1, premise);
+  if (premises_.back() == kTrue) {
+    premises_.pop_back();
+    replaced_.pop_back();
+  }
 }
 
 void Facts::SetPremise(size_t index, Id premise) {
   const Term& term = terms_[premise];
   if (premise == kFalse) graph_.Assert(kFalse);
   if (term.kind == Kind::kZero) unsolved_.push_back(index);
-  const bool bounds_a_symbol = term.kind == Kind::kNonNegative &&
-                               terms_[AffineOf(terms_, term.operand(0)).base].kind == Kind::kSymbol;
+  const bool bounds_a_symbol = BoundsASymbol(term);
   replaced_.emplace_back(index, std::exchange(premises_[index], bounds_a_symbol ? kTrue : premise));
   if (bounds_a_symbol) {
     const auto [symbol, scale, offset] = AffineOf(terms_, term.operand(0));
-    graph_.Narrow(symbol, Unscale(ValueSet::AtLeast(-offset), scale));
+    Narrow(symbol, Unscale(ValueSet::AtLeast(-offset), scale), /*depth=*/1);
   }
 }
 
@@ -170,7 +185,7 @@ void Facts::NarrowOperands(const Term& term, const ValueSet& values, int depth) 
   }
 }
 
-std::vector<Id> Facts::PremisesFor(Id goal, size_t limit) const {
+std::vector<Id> Facts::PremisesFor(Id goal, size_t limit, bool with_nonlinear) const {
   std::vector<Id> chosen;
   uint64_t reached = terms_[goal].symbol_filter;
   const auto choose = [&](bool with_new_symbols) {
@@ -179,6 +194,7 @@ std::vector<Id> Facts::PremisesFor(Id goal, size_t limit) const {
       const Id premise = premises_[i - 1];
       const uint64_t filter = terms_[premise].symbol_filter;
       if ((filter & reached) == 0 || (!with_new_symbols && (filter & ~reached) != 0)) continue;
+      if (terms_[premise].is_nonlinear && !with_nonlinear) continue;
       if (std::find(chosen.begin(), chosen.end(), premise) != chosen.end()) continue;
       chosen.push_back(premise);
       added |= filter & ~reached;

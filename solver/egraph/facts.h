@@ -37,13 +37,14 @@ class Facts {
   // Up to `limit` premises that are linked to `goal` by shared symbols, nearest first. Together
   // with the graph's bounds on symbols, all the premises say as much as the assumptions, and they
   // have no eliminated symbol.
-  std::vector<Id> PremisesFor(Id goal, size_t limit) const;
+  std::vector<Id> PremisesFor(Id goal, size_t limit, bool with_nonlinear) const;
   std::vector<Id> AllPremises() const;
 
   Mark Checkpoint();
   void Rewind(const Mark& mark);
 
  private:
+  bool BoundsASymbol(const Term& fact);
   void Enforce(Id fact);
   void AddPremise(Id premise);
   void SetPremise(size_t index, Id premise);

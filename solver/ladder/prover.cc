@@ -50,6 +50,7 @@ Prover::Prover(Workspace& workspace)
       budgets_(workspace.budgets),
       facts_(terms_),
       graph_(facts_.graph()),
+      assumed_(facts_.Checkpoint()),
       firings_(AllRewriteRules().size()) {}
 
 void Prover::ForgetAnswers() {
@@ -60,11 +61,15 @@ void Prover::ForgetAnswers() {
   model_.reset();
 }
 
-void Prover::Push() { levels_.push_back({facts_.Checkpoint(), assumptions_.size(), version_}); }
+void Prover::Push() {
+  levels_.push_back({facts_.Checkpoint(), assumed_, assumptions_.size(), version_});
+  assumed_ = facts_.Checkpoint();
+}
 
 void Prover::Pop() {
   ForgetAnswers();
   facts_.Rewind(levels_.back().facts);
+  assumed_ = levels_.back().assumed;
   assumptions_.resize(levels_.back().assumptions);
   version_ = levels_.back().version;
   levels_.pop_back();
@@ -74,8 +79,10 @@ void Prover::Assume(Partial fact) {
   assumptions_.push_back(fact);
   ForgetAnswers();
   if (fact.term == kUnusableFact.term) return;
+  facts_.Rewind(assumed_);
   try {
     for (const Id part : {fact.defined, fact.term}) {
+      if (part == kTrue) continue;
       const size_t known = facts_.enforced().size();
       facts_.Assume(part);
       SaturateAssumptions(known);
@@ -83,6 +90,7 @@ void Prover::Assume(Partial fact) {
   } catch (const LimitExceeded&) {
     facts_.Settle();
   }
+  assumed_ = facts_.Checkpoint();
   ForgetAnswers();
 }
 
@@ -115,11 +123,13 @@ bool Prover::Saturate(Id term, Effort effort, int64_t matches) {
   return !saturation.exhausted();
 }
 
-std::vector<Id> Prover::ConstraintsAgainst(Id claim, size_t premise_limit) {
+std::vector<Id> Prover::ConstraintsAgainst(Id claim, Effort effort) {
   // A claim that is false everywhere still needs a binding that meets the assumptions.
   const Id current = Canonical(claim) == kFalse ? claim : graph_.Find(claim);
   const Id goal = facts_.substitution().Apply(MakeNot(terms_, current));
-  std::vector<Id> constraints = facts_.PremisesFor(goal, premise_limit);
+  std::vector<Id> constraints =
+      effort == Effort::kDeep ? facts_.PremisesFor(goal, kFullPremises, /*with_nonlinear=*/true)
+                              : facts_.PremisesFor(goal, kQuickPremises, terms_[goal].is_nonlinear);
   constraints.insert(constraints.begin(), goal);
   return constraints;
 }
@@ -129,7 +139,7 @@ bool Prover::Holds(Id predicate) {
   const Id canonical = Canonical(predicate);
   if (canonical == kTrue || graph_.contradictory()) return true;
   if (canonical == kFalse || unproved_.contains(canonical)) return false;
-  const std::vector<Id> constraints = ConstraintsAgainst(canonical, kQuickPremises);
+  const std::vector<Id> constraints = ConstraintsAgainst(canonical, Effort::kShallow);
   const Problem problem{graph_, constraints};
   if (Sample(problem, 0, std::min(kFirstSamples, budgets_.samples)).finding == Finding::kSolution ||
       ReasonLinearly(problem, Share(budgets_.linear_steps, kQuickLinearShare)).finding !=
@@ -187,7 +197,7 @@ Verdict Prover::Climb(Partial claim) {
   const auto is_proved = [&] { return Canonical(claim.term) == kTrue || graph_.contradictory(); };
   if (is_proved()) return {Outcome::kProved, Rung::kEGraph};
 
-  std::vector<Id> constraints = ConstraintsAgainst(claim.term, kFullPremises);
+  std::vector<Id> constraints = ConstraintsAgainst(claim.term, Effort::kDeep);
   const int64_t first_samples = std::min(kFirstSamples, budgets_.samples);
   const auto sample = [&](int64_t first, int64_t last) {
     return Conclude(Sample({graph_, constraints}, first, last), Rung::kSampling, claim);
@@ -199,14 +209,14 @@ Verdict Prover::Climb(Partial claim) {
 
   Saturate(claim.term, Effort::kShallow, Share(budgets_.rewrites, kQuickRewriteShare));
   if (is_proved()) return {Outcome::kProved, Rung::kEGraph};
-  constraints = ConstraintsAgainst(claim.term, kFullPremises);
+  constraints = ConstraintsAgainst(claim.term, Effort::kDeep);
   if (auto verdict = reason(Share(budgets_.linear_steps, kQuickLinearShare)))
     return *std::move(verdict);
   if (auto verdict = sample(first_samples, budgets_.samples)) return *std::move(verdict);
 
   const bool saturated = Saturate(claim.term, Effort::kDeep, budgets_.rewrites);
   if (is_proved()) return {Outcome::kProved, Rung::kEGraph};
-  constraints = ConstraintsAgainst(claim.term, kFullPremises);
+  constraints = ConstraintsAgainst(claim.term, Effort::kDeep);
   if (auto verdict = reason(budgets_.linear_steps)) return *std::move(verdict);
 
   Smt& smt = workspace_.smt;

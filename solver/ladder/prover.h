@@ -54,11 +54,12 @@ class Prover {
   std::span<const int64_t> rule_firings() const { return firings_; }
 
  private:
-  // Whether guards are decided by the e-graph alone, or by linear reasoning too.
+  // Deep saturation proves guards by linear reasoning too, and a deep search takes more premises.
   enum class Effort : uint8_t { kShallow, kDeep };
 
   struct Level {
     Facts::Mark facts;
+    Facts::Mark assumed;
     size_t assumptions;
     uint64_t version;
   };
@@ -73,7 +74,7 @@ class Prover {
   bool Saturate(Id term, Effort effort, int64_t matches);
   void SaturateAssumptions(size_t first);
   bool Holds(Id predicate);
-  std::vector<Id> ConstraintsAgainst(Id claim, size_t premise_limit);
+  std::vector<Id> ConstraintsAgainst(Id claim, Effort effort);
   Id SimplifyTotal(Id term);
 
   Workspace& workspace_;
@@ -81,6 +82,9 @@ class Prover {
   const Budgets& budgets_;
   Facts facts_;
   EGraph& graph_;
+  // The state after the latest assumption. What queries add later is dropped at the next one,
+  // which would otherwise have to repair it all.
+  Facts::Mark assumed_;
   std::vector<Partial> assumptions_;
   std::vector<Level> levels_;
   std::vector<int64_t> firings_;

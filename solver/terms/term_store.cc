@@ -60,8 +60,10 @@ Id TermStore::Intern(Kind kind, std::span<const Id> operands, std::span<const In
             .kind = kind};
   if (kind == Kind::kSymbol) term.symbol_filter = uint64_t{1} << (constant % 64);
   term.may_be_undefined = kind == Kind::kDiv && !terms_[operands[1]]->is_number();
+  term.is_nonlinear = term.may_be_undefined || kind == Kind::kProduct;
   for (const Id id : operands) {
     const Term& operand = *terms_[id];
+    term.is_nonlinear |= operand.is_nonlinear;
     term.symbol_filter |= operand.symbol_filter;
     term.may_be_undefined |= operand.may_be_undefined;
     term.depth = std::max<uint16_t>(term.depth, operand.depth + 1);

@@ -63,6 +63,7 @@ struct Term {
   Id id;
   uint16_t depth;
   Kind kind;
+  bool is_nonlinear;      // Has a product, or may be undefined.
   bool may_be_undefined;  // Divides by something that is not a constant.
 
   std::span<const Id> operands() const { return {operand_data, operand_count}; }
