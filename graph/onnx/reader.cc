@@ -386,7 +386,8 @@ class ModelReader {
       std::vector<Region> regions;
       for (; subgraph != scope.subgraphs.end() && subgraph->node == scope.user; ++subgraph) {
         DIMSAT_ASSIGN_OR_RETURN(
-            regions.emplace_back(), ReadBody(subgraph->proto, BodyFields::OfGraph(subgraph->proto), &scope));
+            regions.emplace_back(),
+            ReadBody(subgraph->proto, BodyFields::OfGraph(subgraph->proto), &scope));
         regions.back().name = subgraph->attribute;
       }
       if (regions.size() == 2 && regions[1].name == "then_branch") {
