@@ -336,6 +336,7 @@ Trial::Trial(Pass& pass, Of what, const Predicate& condition)
     : pass_(pass),
       scope_(pass.solver_),
       what_(what),
+      condition_(condition),
       first_check_(pass.findings_.checks.size()),
       first_bound_(pass.findings_.bounds.size()),
       first_overwrite_(pass.overwrite_log_.size()),
@@ -373,7 +374,12 @@ Trial::Outcome Trial::Found() const {
 }
 
 void Trial::KeepNotes() {
-  first_assume_ = pass_.findings_.assumes.size();
+  std::vector<Predicate>& assumes = pass_.findings_.assumes;
+  for (; first_assume_ < assumes.size(); ++first_assume_) {
+    // Where the region does not run, the assumption may not even be defined.
+    const Predicate guarded = Implies(condition_, assumes[first_assume_]);
+    if (guarded.ok()) assumes[first_assume_] = guarded;
+  }
   first_warning_ = pass_.findings_.warnings.size();
 }
 

@@ -159,6 +159,7 @@ class Trial {
   Pass& pass_;
   Solver::Scope scope_;
   const Of what_;
+  const Predicate condition_;
   const size_t first_check_;
   const size_t first_bound_;
   const size_t first_overwrite_;
