@@ -126,8 +126,7 @@ void Pool(Op& op) {
   const Shape kernel = IntArray(op, 1, "kernel_size");
   op.Check(kernel.rank() == kRank - 2, "the kernel has each spatial axis");
   if (op.Flag("global_pooling")) {
-    x.space =
-        op.Flag("adaptive") && op.output_count() == 1 ? x.space : std::vector<Dim>(kRank - 2, 1);
+    if (!op.Flag("adaptive")) x.space = std::vector<Dim>(kRank - 2, 1);
   } else if (op.Flag("adaptive")) {
     for (const Dim& extent : kernel) op.RequireAtMost(0, extent, "no extent is negative");
     x.space = kernel;
