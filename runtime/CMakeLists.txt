@@ -14,6 +14,8 @@ foreach(dialect onnx paddle)
   file(CONFIGURE OUTPUT ${dialect}.inc CONTENT "R\"samples(@samples@)samples\"\n" @ONLY)
 endforeach()
 target_include_directories(dimsat_executor PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+# -O3 lifts the tests of type and function out of the loops over elements.
+set_source_files_properties(backend/cpu_backend.cc PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 
 dimsat_library(runtime
   SOURCES validator/*.cc

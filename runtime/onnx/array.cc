@@ -124,6 +124,9 @@ void PadOp(Call& c) {
   if (!c.Require(pads.size() == 2 * axes.size(), "each axis has two pads")) return;
   x.Mask(axes, x.rank());
   for (size_t i = 0; i < axes.size(); ++i) {
+    c.Require(mode != Padding::kReflect || x.dim(axes[i]) >= 2 ||
+                  std::max(pads[i], pads[axes.size() + i]) <= 0,
+              "a reflected axis has two elements");
     x = Pad(x, axes[i], pads[i], pads[axes.size() + i], mode, value);
   }
   c.Return(x);

@@ -89,8 +89,10 @@ void SplitOp(Call& c) {
   Dims sizes = c.Ints(1);
   int64_t rest = c[0].dim(axis);
   for (const int64_t size : sizes) rest -= std::clamp<int64_t>(size, 0, kMaxExtent);
-  if (const auto open = std::find(sizes.begin(), sizes.end(), -1); open != sizes.end())
+  if (const auto open = std::find(sizes.begin(), sizes.end(), -1); open != sizes.end()) {
+    c.Require(rest > 0, "something is left for the -1");
     *open = rest;
+  }
   c.Return(List{Split(c[0], axis, sizes)});
 }
 

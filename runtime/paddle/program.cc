@@ -57,8 +57,7 @@ constexpr Adapter kBuiltinAdapters[] = {
 };
 
 constexpr Adapter kProgramAdapters[] = {
-    {"array_length",
-     [](Call& c) { c.Return(c.machine().Ints({std::ssize(c.Items(0).items)}).As({})); }},
+    {"array_length", [](Call& c) { c.Return(c.machine().Ints({std::ssize(c.Items(0).items)})); }},
     {"array_read", [](Call& c) { ReturnItem(c, c.Int(1)); }},
     {"array_to_tensor", ArrayToTensor},
     {"array_write_", ArrayWrite},

@@ -28,16 +28,19 @@ Tensor Neutral(Fn fn, const Tensor& x) {
 }  // namespace
 
 Tensor Reduce(Fn fn, const Tensor& x, const Dims& axes, bool keep) {
-  const auto folded = x.Mask(axes, x.rank());
-  if (!folded) return {};
+  // Both dialects let an axis be named twice.
+  std::vector<bool> folded(x.rank());
+  for (const int64_t given : axes) {
+    if (const auto axis = x.Axis(given)) folded[*axis] = true;
+  }
   // Gathers the folded axes where the first of them is. Often they are together already.
   Dims before;
   Dims middle;
   Dims after;
   Dims dims;
   for (int64_t axis = 0; axis < x.rank(); ++axis) {
-    ((*folded)[axis] ? middle : (middle.empty() ? before : after)).push_back(axis);
-    if (keep || !(*folded)[axis]) dims.push_back((*folded)[axis] ? 1 : x.dim(axis));
+    (folded[axis] ? middle : (middle.empty() ? before : after)).push_back(axis);
+    if (keep || !folded[axis]) dims.push_back(folded[axis] ? 1 : x.dim(axis));
   }
   const Tensor moved = Transpose(x, Join(Join(before, middle), after));
   const int64_t first = std::ssize(before);

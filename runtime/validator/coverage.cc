@@ -62,9 +62,9 @@ absl::StatusOr<std::vector<OpCoverage>> MeasureCoverage(const ValidateOptions& o
       OpCoverage& coverage = ops.emplace(sample.op, ListOp(dialect, sample.op)).first->second;
       if (!coverage.rule) continue;
       const absl::Status status = Exercise(dialect, sample.sketch, unbound, coverage);
+      if (absl::IsCancelled(status) || absl::IsInternal(status)) return status;
       if (status.ok()) continue;
-      return absl::Status(status.code(),
-                          absl::StrFormat("%s: %s", sample.sketch, status.message()));
+      coverage.failures.push_back(absl::StrFormat("%s: %s", sample.sketch, status.message()));
     }
     for (auto& entry : ops) report.push_back(std::move(entry.second));
   }

@@ -13,6 +13,8 @@ namespace {
 
 // Upper limits beyond this are not visited, since a run there would take too long.
 constexpr int64_t kLargestLimit = 4096;
+// With this many elements after it, the first axis is taken for a batch.
+constexpr int64_t kLargeItem = 256;
 constexpr int64_t kLargestSize = (int64_t{1} << 31) - 1;
 
 bool IsPrime(int64_t n) {
@@ -42,7 +44,9 @@ std::map<std::string, int64_t> Spreads(const Graph& graph, const Inference& infe
     const auto open =
         std::count_if(shape.begin(), shape.end(), [](const Dim& dim) { return !dim.AsConstant(); });
     for (int64_t axis = 0; axis < shape.rank(); ++axis) {
-      const int64_t spread = axis == 0 && shape.rank() > 1 ? 3 : (open <= 3 ? 72 : 9);
+      const bool batch = axis == 0 && shape.rank() > 1 &&
+                         shape.From(1).Product().AsConstant().value_or(kLargeItem) >= kLargeItem;
+      const int64_t spread = batch ? 2 : (open <= 3 ? 72 : 9);
       for (const Dim& symbol : shape[axis].Symbols()) {
         int64_t& least = spreads.emplace(symbol.ToString(), spread).first->second;
         least = std::min(least, spread);

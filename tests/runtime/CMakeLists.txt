@@ -5,3 +5,5 @@ if(TARGET dimsat_cuda)
   add_dependencies(executor_test dimsat_cuda)
 endif()
 
+dimsat_test(validator SOURCES validator/*.cc LIBRARIES dimsat::testing)
+target_include_directories(validator_test PRIVATE ${PROJECT_SOURCE_DIR}/runtime)

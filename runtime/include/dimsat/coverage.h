@@ -22,12 +22,15 @@ struct OpCoverage {
   int64_t dims_seen = 0;
   int64_t dims_exact = 0;
   std::vector<Mismatch> mismatches;
+  // Calls that could not be inferred or run, and why.
+  std::vector<std::string> failures;
   // Time to infer the slowest of those calls. The only field that differs from run to run.
   double rule_microseconds = 0;
 };
 
 // Every op that a dialect defines, with or without a rule, sorted by dialect and name. `options`
-// apply to each call, except for `bind`. Fails if the device is not available.
+// apply to each call, except for `bind`. Fails if the device is not available or fails, or if
+// `progress` cancels.
 absl::StatusOr<std::vector<OpCoverage>> MeasureCoverage(const ValidateOptions& options = {});
 
 }  // namespace dimsat

@@ -67,7 +67,7 @@ TEST_P(Programs, ComputeWhatTheyShould) {
        "add(i, [1]), array_write_(a, tile(i, [2]), i))); "
        "(array_length(rows), array_read(assign_array(rows), [1]), "
        "array_to_tensor(rows, axis=0, use_stack=False, results=2))",
-       "int64[] 3; int64[2] 1 1; int64[6] 0 0 1 1 2 2; int32[3] 2 2 2"},
+       "int64[1] 3; int64[2] 1 1; int64[6] 0 0 1 1 2 2; int32[3] 2 2 2"},
       {kPaddle, "x = assign([-1, 2]); y = relu_(x); add(x, y)", "int64[2] 0 4"},
       {kPaddle, "fetch(shadow_feed(share_data_(select_input([1], [4], [5, 6]))))", "int64[2] 5 6"},
   };
@@ -122,7 +122,7 @@ TEST_P(Programs, PassAttributesToFunctions) {
 TEST_P(Programs, MultiplyLargeMatricesAsTheDefinitionSays) {
   constexpr int64_t kRows = 7;
   constexpr int64_t kDepth = 300;
-  constexpr int64_t kColumns = 11;
+  constexpr int64_t kColumns = 275;
   std::vector<double> a(2 * kRows * kDepth);
   std::vector<double> b(2 * kDepth * kColumns);
   for (size_t i = 0; i < a.size(); ++i) a[i] = static_cast<double>(i * i % 13) - 6;

@@ -5,30 +5,18 @@
 #include <cmath>
 #include <random>
 
-#include "absl/strings/ascii.h"
 #include "dimsat/executor.h"
 #include "dimsat/sketch.h"
 #include "gtest/gtest.h"
+#include "runtime/garble.h"
 #include "samples/samples.h"
 #include "tensor/tensor.h"
 
 namespace dimsat::runtime {
 namespace {
 
-// Replaces some of the numbers that stand alone.
-std::string Garble(const std::string& sketch, std::mt19937& random) {
-  constexpr std::array kNumbers = {
-      "0", "1", "-1", "2", "-7", "5", "100000", "9223372036854775807", "-9223372036854775808"};
-  std::string garbled;
-  for (size_t i = 0; i < sketch.size(); ++i) {
-    const bool alone = absl::ascii_isdigit(sketch[i]) && i > 0 && i + 1 < sketch.size() &&
-                       std::string_view("[ =").find(sketch[i - 1]) != std::string_view::npos &&
-                       std::string_view("],)").find(sketch[i + 1]) != std::string_view::npos;
-    garbled +=
-        alone && random() % 6 == 0 ? kNumbers[random() % kNumbers.size()] : sketch.substr(i, 1);
-  }
-  return garbled;
-}
+constexpr std::array kWildNumbers = {
+    "0", "1", "-1", "2", "-7", "5", "100000", "9223372036854775807", "-9223372036854775808"};
 
 std::vector<Data> WildInputs(const Graph& graph, std::mt19937& random) {
   const auto usual = static_cast<int64_t>(random() % 4);
@@ -57,7 +45,7 @@ TEST(Robustness, GarbledCallsRunOrAreRefused) {
   for (const Dialect dialect : {Dialect::kOnnx, Dialect::kPaddle}) {
     for (const Sample& sample : Samples(dialect)) {
       for (int round = 0; round < 40; ++round) {
-        const std::string sketch = Garble(sample.sketch, random);
+        const std::string sketch = Garble(sample.sketch, kWildNumbers, random);
         const absl::StatusOr<Graph> graph = ParseSketch(dialect, sketch);
         if (!graph.ok()) continue;
         auto executor = Executor::Create(*graph, {.memory_limit = 1 << 18, .iteration_limit = 20});
