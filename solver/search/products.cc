@@ -323,7 +323,7 @@ std::vector<Id> CasesFor(Relaxation& relaxation, Id product) {
     const ValueSet values = BoundsOf(relaxation, atom).values;
     if (values.low < 0 && values.high > 0) return Trichotomy(terms, Polynomial::Single(atom));
   }
-  // Where d * x and d * y are not ordered as x and y say, compare x with y.
+  // Where x is close to y and d * x - d * y is wrong, as with two quotients by d, fix x - y.
   const Ids products = ProductsOf(relaxation);
   for (const Id a : products) {
     for (const Id b : products) {
@@ -331,14 +331,15 @@ std::vector<Id> CasesFor(Relaxation& relaxation, Id product) {
       if (common == kOneTerm) continue;
       const Polynomial gap = Polynomial::Single(a) - Polynomial::Single(b);
       const Polynomial inner = Divide(terms, gap, Polynomial::Single(common)).quotient;
-      const Int expected = SaturatingProduct(relaxation.ValueOf(inner), relaxation.ValueOf(common));
-      const Int actual = relaxation.ValueOf(gap);
-      const auto is_row = [&](const Row& row) {
-        return row.value.summands == inner.summands || row.value.summands == (-inner).summands;
+      const Int distance = relaxation.ValueOf(inner);
+      const auto fixes_it = [&](const Row& row) {
+        return row.is_equation &&
+               (row.value.summands == inner.summands || row.value.summands == (-inner).summands);
       };
-      if (((expected > 0) != (actual > 0) || (expected < 0) != (actual < 0)) &&
-          std::none_of(relaxation.rows().begin(), relaxation.rows().end(), is_row)) {
-        return Trichotomy(terms, inner);
+      if (Magnitude(distance) <= 2 &&
+          relaxation.ValueOf(gap) != SaturatingProduct(distance, relaxation.ValueOf(common)) &&
+          std::none_of(relaxation.rows().begin(), relaxation.rows().end(), fixes_it)) {
+        return Trichotomy(terms, inner - distance);
       }
     }
   }

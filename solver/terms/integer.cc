@@ -14,7 +14,8 @@ std::string_view Describe(Fault fault) {
     case Fault::kOverflow:
       return "a number in the expression is too large";
     case Fault::kTooManyTerms:
-      return "the expression multiplies out to more than 2000 terms or a degree above 64";
+      return "multiplied out, the expression has more than 2000 terms in a row or a degree above "
+             "64";
     case Fault::kTooLarge:
       return "the expression has more than 50000 parts";
     case Fault::kTooDeep:

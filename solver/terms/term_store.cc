@@ -52,6 +52,7 @@ Id TermStore::Intern(Kind kind, std::span<const Id> operands, std::span<const In
     }
   }
 
+  if (operands.size() > kMaxSummands) throw LimitExceeded{Fault::kTooManyTerms};
   Term term{.constant = constant,
             .hash = hash,
             .operand_count = static_cast<uint32_t>(operands.size()),

@@ -15,6 +15,7 @@ int main(int argc, char** argv) {
     const dimsat::oracle::Query query = i % 16 == 0 ? queries.AboutShapes() : queries.Arbitrary();
     const dimsat::oracle::Answers answers = Ask(solver, query);
     ++tally[Name(answers.verdict.outcome)];
+    if (i % 100000 == 99999) std::cerr << i + 1 << " done\n";
     if (const std::string fault = FindFault(query, answers, &z3); !fault.empty()) {
       ++tally["wrong"];
       std::cout << "query " << i << ": " << fault << '\n' << std::flush;

@@ -228,27 +228,31 @@ void CollectNames(const Expression& expression, std::set<std::string>& names) {
 
 struct Z3::State {
   z3::context context;
-  unsigned timeout_ms = 0;
+  z3::solver solver{context, z3::solver::simple()};
 };
 
-Z3::Z3(unsigned timeout_ms) : state_(std::make_unique<State>()) { state_->timeout_ms = timeout_ms; }
+Z3::Z3(unsigned timeout_ms) : state_(std::make_unique<State>()) {
+  state_->solver.set("timeout", timeout_ms);
+}
 Z3::~Z3() = default;
 
 Z3::Answer Z3::Check(const std::vector<Expression>& conditions) {
+  z3::solver& solver = state_->solver;
+  z3::check_result result = z3::unknown;
   try {
-    z3::solver solver(state_->context, z3::solver::simple());
-    solver.set("timeout", state_->timeout_ms);
-    for (const Expression& condition : conditions) {
-      const Encoded encoded = Encode(state_->context, condition);
-      solver.add(encoded.defined && encoded.value != 0);
-    }
-    const z3::check_result result = solver.check();
-    if (result != z3::unknown)
-      return result == z3::sat ? Answer::kSatisfiable : Answer::kUnsatisfiable;
+    std::vector<Encoded> encoded;
+    encoded.reserve(conditions.size());
+    for (const Expression& condition : conditions)
+      encoded.push_back(Encode(state_->context, condition));
+    solver.push();
+    for (const auto& [value, defined] : encoded) solver.add(defined && value != 0);
+    result = solver.check();
+    solver.pop();
   } catch (const z3::exception&) {
-    return Answer::kUnknown;
+    solver.reset();
   }
-  return Answer::kUnknown;
+  if (result == z3::unknown) return Answer::kUnknown;
+  return result == z3::sat ? Answer::kSatisfiable : Answer::kUnsatisfiable;
 }
 
 }  // namespace dimsat::oracle
