@@ -81,6 +81,20 @@ struct Symbolic::Items {
   Dim length;
   std::vector<Symbolic> each;
   std::optional<Symbolic> typical;
+  // The number of items, those of inner lists included.
+  size_t weight = 0;
+
+  // Lists share their inner lists, so a few nodes could otherwise describe an exponential tree.
+  static std::shared_ptr<const Items> Limited(Items items) {
+    constexpr size_t kMaxInnerWeight = 1024;
+    for (Symbolic& item : items.typical ? std::span(&*items.typical, 1) : std::span(items.each)) {
+      const size_t inner = item.items_ != nullptr ? item.items_->weight : 0;
+      const bool fits = inner == 0 || items.weight + inner <= kMaxInnerWeight;
+      if (!fits) item = Symbolic();
+      items.weight += 1 + (fits ? inner : 0);
+    }
+    return std::make_shared<const Items>(std::move(items));
+  }
 };
 
 Symbolic Symbolic::Absent() {
@@ -120,7 +134,7 @@ Symbolic Symbolic::List(std::vector<Symbolic> items, DType dtype) {
   Symbolic value;
   value.kind_ = Kind::kList;
   value.dtype_ = items.empty() || items[0].dtype_ == DType::kUnknown ? dtype : items[0].dtype_;
-  value.items_ = std::make_shared<const Items>(Items{items.size(), std::move(items), std::nullopt});
+  value.items_ = Items::Limited({items.size(), std::move(items), std::nullopt});
   return value;
 }
 
@@ -128,7 +142,7 @@ Symbolic Symbolic::Repeated(Dim length, Symbolic typical) {
   Symbolic value;
   value.kind_ = Kind::kList;
   value.dtype_ = typical.dtype_;
-  value.items_ = std::make_shared<const Items>(Items{std::move(length), {}, std::move(typical)});
+  value.items_ = Items::Limited({std::move(length), {}, std::move(typical)});
   return value;
 }
 

@@ -73,12 +73,17 @@ void GatherElementsRule(Op& op) {
   op.Return(plain ? Gather(op, op.Input(0), op.Input(1), 0) : op.Input(1).Like(op.Type(0)));
 }
 
+void ReturnScattered(Op& op) {
+  if (op.String("reduction", "none") != "none") return LikeInput(op);
+  op.Return(Overwritten(op, op.Input(0), op.Input(1), op.Input(2)));
+}
+
 void ScatterElementsRule(Op& op) {
   RequireElementIndices(op);
   if (op.Input(1).ranked() && op.Input(2).ranked()) {
     op.RequireSame(op.ShapeOf(1), op.ShapeOf(2), "there is one update for each index");
   }
-  LikeInput(op);
+  ReturnScattered(op);
 }
 
 void ScatterNdRule(Op& op) {
@@ -86,7 +91,7 @@ void ScatterNdRule(Op& op) {
   if (picked.ranked() && op.Input(2).ranked()) {
     op.RequireSame(picked.shape(), op.ShapeOf(2), "there is one update for each index");
   }
-  LikeInput(op);
+  ReturnScattered(op);
 }
 
 void TopKRule(Op& op) {

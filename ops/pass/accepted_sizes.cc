@@ -234,8 +234,10 @@ std::vector<Requirement> ReduceChecks(Solver& solver, const std::vector<Requirem
   // With the plain ones last, they are the ones that stay.
   mixed.insert(mixed.end(), reduced.begin(), reduced.end());
   DropImplied(solver, mixed);
-  std::stable_partition(mixed.begin(), mixed.end(),
-                        [](const Requirement& r) { return r.claim.Symbols().size() == 1; });
+  const auto plain = std::find_if(mixed.begin(), mixed.end(), [](const Requirement& r) {
+    return r.claim.Symbols().size() == 1;
+  });
+  std::rotate(mixed.begin(), plain, mixed.end());
   return mixed;
 }
 

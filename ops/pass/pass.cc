@@ -124,6 +124,7 @@ const Symbolic& Pass::ReadOverwritten(ValueId id) const {
 
 void Pass::Define(ValueId id, Symbolic value) {
   if (id == kAbsent) return;
+  if (value.shape().rank() > kMaxRank) value = Symbolic::Unranked(value.dtype());
   values_[static_cast<size_t>(id)] = std::move(value);
   depths_[static_cast<size_t>(id)] = static_cast<uint8_t>(depth_);
   if (!overwrites_.empty()) overwrites_.erase(id);

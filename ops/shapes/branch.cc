@@ -39,7 +39,7 @@ Dim OuterBound(Op& op, Dim dim, size_t count, bool upper) {
     const std::optional<Dim>& end = rises == upper ? info.max : info.min;
     dim = rises && end ? Substitute(dim, {{info.symbol, *end}}) : NoDim();
   }
-  return dim;
+  return IsTotal(op, dim) ? dim : NoDim();
 }
 
 class BranchJoin {
@@ -59,9 +59,9 @@ class BranchJoin {
   // NoDim() if it takes a new symbol.
   Dim Either(const Dim& a, const Dim& b) {
     if (a.SameAs(b)) return a;
-    if (!condition_) return op_.Proves(a == b) ? a : NoDim();
-    if (op_.Proves(Implies(*condition_, a == b))) return b;
-    if (op_.Proves(*condition_ || a == b)) return a;
+    if (!condition_) return IsTotal(op_, a) && op_.Proves(a == b) ? a : NoDim();
+    if (IsTotal(op_, b) && op_.Proves(Implies(*condition_, a == b))) return b;
+    if (IsTotal(op_, a) && op_.Proves(*condition_ || a == b)) return a;
     return op_.Simplify(Select(*condition_, a, b));
   }
 

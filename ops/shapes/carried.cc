@@ -26,6 +26,8 @@ Trend::Trend(Op& op, const Dim& first, const Dim& second, size_t outer_symbols)
     law_ = Law::kFree;
   } else if (!op.pass().symbols().Within(second, outer_symbols)) {
     law_ = Law::kGrows;
+  } else if (!IsTotal(op, second)) {
+    law_ = Law::kSettles;
   }
 }
 

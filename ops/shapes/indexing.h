@@ -27,6 +27,9 @@ Symbolic Slice(Op& op, const Symbolic& x, const std::vector<AxisSlice>& slices);
 Symbolic Gather(Op& op, const Symbolic& x, const Symbolic& indices, int64_t axis);
 // The last axis of `indices` holds coordinates in `x`, after `batch_axes` shared ones.
 Symbolic GatherNd(Op& op, const Symbolic& x, const Symbolic& indices, int64_t batch_axes);
+// `x` with `updates` at `indices`. Elements are followed if `x` is a vector, as when code assigns
+// to an entry of a shape.
+Symbolic Overwritten(Op& op, const Symbolic& x, const Symbolic& indices, const Symbolic& updates);
 // -extent <= index < extent, as far as the indices are known.
 void RequireInRange(Op& op, const Symbolic& indices, const Dim& extent);
 

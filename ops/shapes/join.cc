@@ -88,6 +88,8 @@ Symbolic Generalize(Op& op, const Symbolic& value, size_t symbol_count) {
   return Symbolic::Tensor(value.dtype(), std::move(shape), std::move(elements));
 }
 
+bool IsTotal(Op& op, const Dim& dim) { return op.Simplify(dim * 0).AsConstant() == 0; }
+
 void Restate(Op& op, Requirement check, const Predicate& guard) {
   check.claim = Implies(guard, check.claim);
   if (op.ok() && op.pass().running()) op.pass().Admit(std::move(check));

@@ -25,6 +25,9 @@ std::optional<Symbolic> CommonItem(Op& op, const Symbolic& a, const Symbolic& b)
 // `value`, with NoDim() for whatever needs more than the first `symbol_count` symbols.
 Symbolic Generalize(Op& op, const Symbolic& value, size_t symbol_count);
 
+// Whether `dim` divides by zero nowhere. One from inside a region may, where that does not run.
+bool IsTotal(Op& op, const Dim& dim);
+
 // States outside a region what it required inside, given that it runs where `guard` holds.
 void Restate(Op& op, Requirement check, const Predicate& guard);
 // The same for a region that cannot run to its end. With no guard, it only warns.

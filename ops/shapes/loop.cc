@@ -191,7 +191,7 @@ class LoopAnalysis {
 
   Dim Trips(bool runs_to_the_end) {
     Dim most = Max(LesserOf(max_trips_, counted_trips_), 0);
-    if (!op_.Proves(most == Select(may_start_, Limit(), 0)))
+    if (!IsTotal(op_, most) || !op_.Proves(most == Select(may_start_, Limit(), 0)))
       most = op_.Choose(may_start_, Limit(), 0);
     if (starts_ && runs_to_the_end && most.ok()) return op_.Simplify(most);
     return op_.Fresh(starts_ ? op_.Choose(*starts_, 1, 0) : 0, most);

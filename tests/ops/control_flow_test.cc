@@ -63,6 +63,15 @@ TEST(Loops, AreRightForZeroIterations) {
   EXPECT_TRUE(model.Has("y", "[select(t == 0, n, 1), 2]"));
 }
 
+TEST(Loops, DoNotDivideByZeroIfTheyDoNotRun) {
+  const Inferred model(kInputs + R"(k = Shape w; to = Concat k [-1] axis=0
+    y = Loop trips true x { i go a | b = Reshape x to allowzero=1 -> go b })",
+                       {.allow_empty = {"t"}});
+  const Dim columns = model["y"].shape()[1];
+  EXPECT_EQ(Solver::Evaluate(columns, {{"n", 3}, {"t", 0}}).value_or(-1), 2) << columns;
+  EXPECT_EQ(Solver::Evaluate(columns, {{"n", 3}, {"t", 2}}).value_or(-1), 3) << columns;
+}
+
 TEST(Loops, RequireNothingIfTheyDoNotRun) {
   Inferred model(kInputs +
                  "k = Sub trips 3; y = Loop k true x { i go a | b = Reshape a [5,2] -> go b }");

@@ -215,6 +215,12 @@ TEST(Limits, AnExplodingFormulaBecomesASymbolWithAWarning) {
   EXPECT_THAT(model.warnings, Contains(HasSubstr("left unknown")));
 }
 
+TEST(Limits, ListsOfListsStaySmall) {
+  std::string text = "s : float32[n];";
+  for (int i = 0; i < 200; ++i) text += "s = SequenceConstruct s s;";
+  EXPECT_LT(Inferred(text)["s"].ToString().size(), 100'000);
+}
+
 TEST(Limits, DeepLoopNestsAreRefused) {
   std::string text = "b = Concat a a axis=0";
   for (int i = 0; i < 30; ++i)

@@ -168,6 +168,7 @@ TEST(Properties, ElementsFollowLayoutOps) {
       {"Expand column [1,3]", "int64[2, 3] = {a, a, a, d, d, d}"},
       {"Sub m column", "int64[2, 3] = {0, b - a, c - a, 0, e - d, f - d}"},
       {"ReduceProd column keepdims=0", "int64[] = {a * d}"},
+      {"ScatterElements s [-1,0] [7,8]", "int64[6] = {8, b, c, d, e, 7}"},
       {"Concat column hidden axis=1", "int64[2, 2] = {a, ?, d, ?}"},
   };
   for (const auto& [call, expected] : cases) {
