@@ -28,6 +28,11 @@ void Unpack(Op& op) { SetResults(op, op.Items(0)); }
 
 void Pick(Op& op) { op.Return(ItemAt(op, op.Input(0), Dim(op.Int("index")))); }
 
+// Programs converted from the legacy format join branches with this: operand 0 numbers the rest.
+void SelectInput(Op& op) {
+  op.Return(ItemAt(op, Symbolic::List(OperandsFrom(op, 1)), OnlyElement(op.Input(0))));
+}
+
 void If(Op& op) { InferIf(op, OnlyElement(op.Input(0))); }
 
 // The operands are the condition and the initial values; the body yields the next of each.
@@ -101,6 +106,7 @@ void AddControlFlowRules(RuleTable& table) {
   table.Add("builtin.split", Takes<1, Unpack>);
   table.Add("builtin.slice", Takes<1, Pick>);
   table.Add("if", Takes<1, If>);
+  table.Add("select_input", SelectInput);
   table.Add("while", While);
   table.Add("assert", Takes<2, Assert>);
   table.Add("assign_out_", Takes<2, PassThrough>);

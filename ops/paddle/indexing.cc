@@ -120,6 +120,17 @@ void GatherRule(Op& op) {
 
 void GatherNdRule(Op& op) { op.Return(GatherNd(op, op.Input(0), ReadIndices(op), 0)); }
 
+void ScatterNdAdd(Op& op) {
+  LikeInput(op);
+  const Symbolic picked = GatherNd(op, op.Input(0), op.Input(1).Like(), 0);
+  const Symbolic& updates = op.Input(2);
+  // Like many kernels, it may skip its checks for an empty operand.
+  if (picked.ranked() && updates.ranked() &&
+      op.Proves((op.ShapeOf(0) + picked.shape() + updates.shape()).Product() > 0)) {
+    op.RequireSame(picked.shape(), updates.shape(), "each index has one update");
+  }
+}
+
 void IndexSelect(Op& op) {
   Symbolic indices = ReadIndices(op);
   if (indices.ranked()) indices = indices.Reshaped({indices.shape().Product()});
@@ -195,6 +206,7 @@ void AddIndexingRules(RuleTable& table) {
   table.Add("set_value_with_tensor", Takes<5, SetValueWithTensor>);
   table.Add("gather", Takes<3, GatherRule>);
   table.Add("gather_nd", Takes<2, GatherNdRule>);
+  table.Add("scatter_nd_add", Takes<3, ScatterNdAdd>);
   table.Add("index_select", Takes<2, IndexSelect>);
   table.Add("embedding", Takes<2, Embedding>);
   table.Add("multiplex", Takes<2, Multiplex>);
@@ -203,7 +215,7 @@ void AddIndexingRules(RuleTable& table) {
   table.Add("unique_consecutive", Takes<1, Unique<false>>);
   table.Add("tdm_sampler", Takes<3, TdmSampler>);
   table.Add("bincount", Takes<3, Bincount>);
-  table.Add("index_add index_put put_along_axis scatter scatter_nd_add", Takes<3, LikeInput>);
+  table.Add("index_add index_put put_along_axis scatter", Takes<3, LikeInput>);
 
   table.Add("gather_tree", "[t, n, k], [t, n, k] -> [t, n, k]");
   table.Add("graph_sample_neighbors", "_, _, [n], _, _ -> [e], int32[n], [e] where 0 <= e");

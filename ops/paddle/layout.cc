@@ -156,6 +156,7 @@ void SplitRule(Op& op) {
     if (rest) {
       Dim left = extent;
       for (const Dim& size : sizes.Without(*rest)) left -= size;
+      op.Require(left > 0 || extent == 0, "something is left for the section of -1");
       sizes.Set(*rest, left);
     }
     return sizes;

@@ -192,8 +192,8 @@ TEST(PaddleRules, AreEachHeldByRealPaddle) {
   for (const std::string& name : names) {
     if (!held.contains(name) && !held.contains(name + "_")) unheld.push_back(name);
   }
-  // paddle.jit.save drops the first and does not write the second. rules_test.cc has both.
-  EXPECT_THAT(unheld, ElementsAre("assert", "builtin.slice"));
+  // paddle.jit.save drops the first and does not write the others. rules_test.cc has them.
+  EXPECT_THAT(unheld, ElementsAre("assert", "builtin.slice", "select_input"));
   EXPECT_TRUE(std::ranges::adjacent_find(names) == names.end()) << "an op has two rules";
 }
 

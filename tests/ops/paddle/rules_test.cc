@@ -129,6 +129,16 @@ TEST_F(PaddleRule, BuiltinSlicePicksAMember) {
   EXPECT_EQ(Known(second), "[m, 2]");
 }
 
+TEST_F(PaddleRule, SelectInputKeepsWhatItsCandidatesShare) {
+  const ValueId a = Floats({"n", 2});
+  const ValueId b = Floats({"m", 2});
+  const ValueId second = b_.Op("select_input", {b_.Int(1), a, b});
+  const ValueId either = b_.Op("select_input", {Hidden(), a, b});
+  ASSERT_TRUE(Run().ok());
+  EXPECT_EQ(Known(second), "[m, 2]");
+  EXPECT_EQ(Known(either), "[?, 2]");
+}
+
 TEST_F(PaddleRule, AnOpWithNoRuleKeepsItsDeclaredShape) {
   const ValueId y =
       b_.Declare(b_.Op("flash_attn", {Floats({"n", 8})}), b_.TensorType(DType::kFloat16, {-1, 8}));
