@@ -7,12 +7,3 @@ dimsat_embed_abseil(dimsat_cli)
 
 set_source_files_properties(arguments.cc PROPERTIES
   COMPILE_DEFINITIONS DIMSAT_VERSION="${PROJECT_VERSION}")
-
-# Provisional.
-add_executable(dimsat_prove EXCLUDE_FROM_ALL arguments.cc batch.cc console.cc line_reader.cc main.cc
-  prove.cc query.cc simplify.cc ../report/json_writer.cc ../report/text.cc ../report/verdicts.cc)
-target_compile_features(dimsat_prove PRIVATE cxx_std_20)
-target_include_directories(dimsat_prove PRIVATE ../report/include ../graph/include ../runtime/include)
-target_link_libraries(dimsat_prove PRIVATE dimsat::solver simdjson::simdjson)
-target_link_options(dimsat_prove PRIVATE -no-pie LINKER:--unresolved-symbols=ignore-all)
-dimsat_embed_abseil(dimsat_prove)

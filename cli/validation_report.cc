@@ -121,6 +121,7 @@ std::string CoverageJson(const std::vector<OpCoverage>& ops) {
       json.Key("rule_microseconds").Double(op.rule_microseconds);
       WriteMismatches(json, op.mismatches);
     }
+    if (!op.failures.empty()) json.Key("failures").Strings(op.failures);
     json.EndObject();
   }
   json.EndArray().EndObject();
@@ -130,7 +131,9 @@ std::string CoverageJson(const std::vector<OpCoverage>& ops) {
 std::string CoverageText(const std::vector<OpCoverage>& ops, bool all) {
   std::map<std::string, DialectTotals> dialects;
   std::vector<Mismatch> mismatches;
+  std::vector<Row> failures;
   for (const OpCoverage& op : ops) {
+    for (const std::string& failure : op.failures) failures.push_back({failure});
     dialects[op.dialect].Add(op);
     mismatches.insert(mismatches.end(), op.mismatches.begin(), op.mismatches.end());
   }
@@ -144,7 +147,8 @@ std::string CoverageText(const std::vector<OpCoverage>& ops, bool all) {
                     absl::StrCat(totals.kernels), absl::StrCat(totals.validated),
                     absl::StrCat(totals.bindings), Share(totals.dims_exact, totals.dims_seen)});
   }
-  return text + MismatchTable(mismatches) + Table("Coverage", std::move(rows));
+  return text + Table("Not validated", std::move(failures)) + MismatchTable(mismatches) +
+         Table("Coverage", std::move(rows));
 }
 
 }  // namespace dimsat::cli

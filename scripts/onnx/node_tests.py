@@ -67,7 +67,7 @@ def load_tests() -> Iterator[Test]:
 
 
 def recorded_calls() -> Iterator[Test]:
-    """Each call that onnxruntime can run, at its first recorded sizes. It has no expected outputs."""
+    """Each call that onnxruntime can run, at its first recorded sizes, less its outputs."""
     for path in sorted(RECORDINGS.glob("*_ops.txt")):
         for line, run in itertools.pairwise(path.read_text().splitlines()):
             if is_call(line) and not (call := Call(line)).flags & {"!reference", "!inferred"}:

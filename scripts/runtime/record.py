@@ -8,8 +8,8 @@ Writes tests/runtime/recordings/DIALECT.txt: each sketch, then a few runs.
       j=2 k=3 m=2 -> refused
 
 A result is its type, its shape, a checksum of all its elements, and up to six of them, evenly
-spaced; `-` is one that the runtime leaves unwritten. tests/runtime/executor/recordings_test.cc makes the
-same inputs and reads this back.
+spaced; `-` is one that the runtime leaves unwritten. tests/runtime/executor/recordings_test.cc
+makes the same inputs and reads this back.
 """
 
 from __future__ import annotations

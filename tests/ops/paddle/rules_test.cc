@@ -30,8 +30,9 @@ class PaddleRule : public ::testing::Test {
 
   absl::Status Run() {
     absl::StatusOr<Inference> inference = Infer(std::move(b_).Finish({}));
-    if (inference.ok()) inference_ = *std::move(inference);
-    return inference.status();
+    if (!inference.ok()) return inference.status();
+    inference_ = *std::move(inference);
+    return absl::OkStatus();
   }
 
   // The shape, with `?` for each extent that has a fresh symbol in it.
