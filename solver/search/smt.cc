@@ -128,6 +128,10 @@ SearchResult Smt::Solve(const Problem& problem, const Budgets& budgets) {
     params.set("rlimit", Clamped(budgets.smt_rlimit));
     params.set("timeout", Clamped(budgets.smt_timeout_ms));
     params.set("ctrl_c", false);
+    // On products, the default engine can square a number over and over, deaf to both limits. The
+    // older one stops after a number of rounds.
+    params.set("arith.solver", 2U);
+    params.set("arith.nl.rounds", 100U);
     solver.set(params);
     Translation translation(problem.graph, solver);
     for (const Id constraint : problem.constraints) solver.add(translation.Of(constraint));

@@ -231,8 +231,12 @@ struct Z3::State {
   z3::solver solver{context, z3::solver::simple()};
 };
 
-Z3::Z3(unsigned timeout_ms) : state_(std::make_unique<State>()) {
+Z3::Z3(unsigned timeout_ms, Engine engine) : state_(std::make_unique<State>()) {
   state_->solver.set("timeout", timeout_ms);
+  if (engine == Engine::kBounded) {
+    state_->solver.set("arith.solver", 2U);
+    state_->solver.set("arith.nl.rounds", 16U);
+  }
 }
 Z3::~Z3() = default;
 

@@ -54,7 +54,10 @@ class Z3 {
  public:
   enum class Answer : uint8_t { kSatisfiable, kUnsatisfiable, kUnknown };
 
-  explicit Z3(unsigned timeout_ms);
+  // Z3's default engine proves more about products, but on some it never returns.
+  enum class Engine : uint8_t { kDefault, kBounded };
+
+  explicit Z3(unsigned timeout_ms, Engine engine = Engine::kBounded);
   ~Z3();
 
   // Whether some integers make all of `conditions` defined and true. Unknown if there is a scale32.
