@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <iterator>
 #include <map>
 #include <memory>
 #include <vector>
@@ -290,10 +291,9 @@ class ModelReader {
     }
     // Before version 4 every initializer had to be listed as an input, and none could be replaced.
     if (graph_.version > 0 && graph_.version < 4) {
-      const auto fixed = std::ranges::stable_partition(
-          arguments, [this](ValueId id) { return graph_.values[id].constant == nullptr; });
-      constants.insert(constants.end(), fixed.begin(), fixed.end());
-      arguments.erase(fixed.begin(), fixed.end());
+      const auto is_fixed = [this](ValueId id) { return graph_.values[id].constant != nullptr; };
+      std::ranges::copy_if(arguments, std::back_inserter(constants), is_fixed);
+      std::erase_if(arguments, is_fixed);
     }
     region.arguments = file_.Copy(arguments);
     region.constants = file_.Copy(constants);

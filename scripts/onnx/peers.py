@@ -2,8 +2,8 @@
 """Runs dimsat beside onnx, onnxruntime and onnx-shape-inference, for time and for accuracy.
 
 Each tool starts from the file. dimsat's time is that of the whole process, with its JSON written;
-the others run inside this one, already imported. A model counts with the best of its repeats, and
-one on which a tool fails counts with the time until it does.
+the others run inside this one, already imported, as does dimsat's Python module.
+A model counts with the best of its repeats, and one on which a tool fails with the time until then.
 
 Accuracy needs NAME.truth.json[.gz] beside NAME.onnx, as export_models.py writes it. A dynamic
 dimension is one that differs between the recorded runs. It is exact if the tool gives a formula
@@ -13,6 +13,7 @@ over the input dimensions that matches them all; any dimension that a run contra
 import argparse
 import dataclasses
 import functools
+import importlib
 import json
 import logging
 import os
@@ -79,7 +80,7 @@ class Tool:
                     self.exact += said == sizes
 
 
-def read_dimsat(output: bytes) -> Shapes:
+def read_dimsat(output: bytes | str) -> Shapes:
     result = json.loads(output)
     labels = {name: symbol.get("label") for name, symbol in result["symbols"].items()}
 
@@ -144,6 +145,11 @@ def make_tools(dimsat: Path) -> list[Tool]:
     ]
 
 
+def module_tool() -> Tool:
+    dimsat = importlib.import_module("dimsat")
+    return Tool("dimsat, Python module", dimsat.infer, lambda result: read_dimsat(result.to_json()))
+
+
 def print_table(tools: list[Tool], models: int) -> None:
     print(f"models: {models}, dynamic dimensions: {tools[0].dynamic}\n")
     print("| Tool | Exact | Wrong | Failed | Time | Times dimsat's |\n|---|--:|--:|--:|--:|--:|")
@@ -160,7 +166,7 @@ def draw_chart(tools: list[Tool], models: int, path: Path) -> None:
         1, 2, figsize=(9.5, 2.4), sharey=True, layout="constrained"
     )
     names = [tool.name for tool in tools]
-    colours = ["#1f6fb4"] + ["#9aa4ad"] * (len(tools) - 1)
+    colours = ["#1f6fb4" if name.startswith("dimsat") else "#9aa4ad" for name in names]
     shares = [100 * tool.exact / max(tool.dynamic, 1) for tool in tools]
     notes = [f"{share:.1f}%, {tool.wrong} wrong" for share, tool in zip(shares, tools, strict=True)]
     left.bar_label(left.barh(names, shares, color=colours), notes, padding=4)
@@ -194,9 +200,12 @@ def main() -> None:
     )
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--chart", type=absolute, metavar="FILE.svg")
+    parser.add_argument("--module", action="store_true", help="also time dimsat.infer(path)")
     args = parser.parse_args()
     logging.disable()
     tools = make_tools(args.dimsat)
+    if args.module:
+        tools.insert(1, module_tool())
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)  # When onnxruntime's tool fails, it saves a model in the current folder.
         if args.folder is None:
