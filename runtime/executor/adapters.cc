@@ -35,6 +35,12 @@ const Adapter* FindAdapter(Dialect dialect, std::string_view domain, std::string
   return own == nullptr && op.ends_with('_') ? Search(tables, op.substr(0, op.size() - 1)) : own;
 }
 
+ValueId ChangedInPlace(Dialect dialect, const Node& node) {
+  const bool in_place = node.op.ends_with('_') || node.op == "array_pop";
+  if (dialect != Dialect::kPaddle || !in_place || node.op == "batch_norm_") return kAbsent;
+  return node.input(node.op == "assign_out_" ? 1 : 0);
+}
+
 Control ControlOf(Dialect dialect, std::string_view domain, std::string_view op) {
   if (dialect == Dialect::kOnnx && domain.empty()) {
     if (op == "If") return Control::kIf;

@@ -30,6 +30,9 @@ Adapters VisionAdapters();
 // Null if there is none. A Paddle op that works in place, such as `relu_`, gets its twin's.
 const Adapter* FindAdapter(Dialect dialect, std::string_view domain, std::string_view op);
 
+// For an op that works in place, the operand whose later uses see result 0. Else kAbsent.
+ValueId ChangedInPlace(Dialect dialect, const Node& node);
+
 // The ops that run regions, which the interpreter does itself.
 enum class Control : uint8_t { kNone, kIf, kLoop, kScan, kWhile };
 

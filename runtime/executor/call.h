@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <initializer_list>
-#include <optional>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -85,10 +84,6 @@ class Call {
   void ReturnAll(const std::vector<Tensor>& results);
   std::vector<Datum>& results() { return results_; }
 
-  // For an op that works in place: later uses of operand `i` see result 0.
-  void Overwrite(size_t i) { overwritten_ = i; }
-  std::optional<size_t> overwritten() const { return overwritten_; }
-
  private:
   void Unknown(std::string_view attribute, std::string_view value) const;
   std::vector<Tensor> Pieces(size_t i) const;
@@ -97,7 +92,6 @@ class Call {
   const Node& node_;
   std::vector<Datum> operands_;
   std::vector<Datum> results_;
-  std::optional<size_t> overwritten_;
 };
 
 // An op as a dialect spells it, and the function that says it in tensors.

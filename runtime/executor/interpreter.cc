@@ -131,8 +131,9 @@ void Interpreter::Step(const Node& node) {
   for (size_t i = results.size(); i < node.outputs.size(); ++i) {
     call.Supports(!call.Wants(i), "no further result is asked for");
   }
+  const ValueId changed = ChangedInPlace(graph_.dialect, node);
   if (machine_.ok()) {
-    if (const auto i = call.overwritten(); i && call.Has(*i)) slots_[node.inputs[*i]] = results[0];
+    if (changed != kAbsent && !results.empty()) slots_[changed] = results[0];
     for (size_t i = 0; i < results.size(); ++i) Define(&node, node.output(i), results[i]);
   }
 
@@ -141,6 +142,7 @@ void Interpreter::Step(const Node& node) {
   if (absl::IsUnimplemented(status)) {
     first_skip_.Update(status);
     for (const ValueId id : node.outputs) Define(&node, id, Skipped());
+    Define(&node, changed, Skipped());
   } else {
     machine_.Check(status);
   }
@@ -158,7 +160,6 @@ void Interpreter::Dispatch(Call& call) {
              control != Control::kNone) {
     RunControl(control, call, *this);
   } else if (const Adapter* adapter = FindAdapter(graph_.dialect, node.domain, node.op)) {
-    if (adapter->op != node.op) call.Overwrite(0);
     adapter->run(call);
   } else {
     machine_.Check(absl::UnimplementedError("it has no kernel"));

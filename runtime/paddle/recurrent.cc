@@ -85,8 +85,9 @@ void Gru(Call& c) {
   const auto length = [&offsets](int64_t s) { return offsets[s + 1] - offsets[s]; };
   Dims order(count);
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&length](int64_t a, int64_t b) { return length(a) > length(b); });
+  std::sort(order.begin(), order.end(), [&length](int64_t a, int64_t b) {
+    return length(a) != length(b) ? length(a) > length(b) : a < b;
+  });
 
   Tensor state =
       c.Has(1) ? Take(c[1], x.Indices(order), 0) : BroadcastTo(x.Scalar(0), {count, cell.width()});

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "dimsat/op_rules.h"
+#include "executor/adapters.h"
 
 namespace dimsat::validator {
 namespace {
@@ -90,6 +91,8 @@ bool Trial::OnNode(const Node& node, const absl::Status& status) {
     for (const ValueId id : node.outputs) {
       if (id != kAbsent) missing_[id] = true;
     }
+    const ValueId changed = runtime::ChangedInPlace(graph_.dialect, node);
+    if (changed != kAbsent) missing_[changed] = true;
   }
   // Judged now, while the symbols of the current iteration are still known.
   if (IsRefusal(status) && refuser_ == nullptr) {

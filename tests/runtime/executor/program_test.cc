@@ -68,6 +68,10 @@ TEST_P(Programs, ComputeWhatTheyShould) {
        "(array_length(rows), array_read(assign_array(rows), [1]), "
        "array_to_tensor(rows, axis=0, use_stack=False, results=2))",
        "int64[1] 3; int64[2] 1 1; int64[6] 0 0 1 1 2 2; int32[3] 2 2 2"},
+      {kPaddle,
+       "a = builtin.combine([1], [2], [3]); rest, last = array_pop(a, index=-1); "
+       "(last, array_length(a), slice_array_dense(slice_array(a, [-1], [9]), [0]))",
+       "int64[1] 3; int64[1] 2; int64[1] 2"},
       {kPaddle, "x = assign([-1, 2]); y = relu_(x); add(x, y)", "int64[2] 0 4"},
       {kPaddle, "fetch(shadow_feed(share_data_(select_input([1], [4], [5, 6]))))", "int64[2] 5 6"},
   };
@@ -167,6 +171,19 @@ TEST(Executor, RunsWhatDoesNotDependOnAMissingKernel) {
   EXPECT_TRUE(absl::IsUnimplemented(status));
   EXPECT_THAT(status.ToString(), HasSubstr("Odd(int64[]): it has no kernel"));
   EXPECT_THAT(log.lines, ElementsAre("Odd skipped", "Neg skipped", "Abs ran"));
+}
+
+TEST(Executor, DoesNotReadWhatASkippedOpChangesInPlace) {
+  struct Counter : Observer {
+    bool OnNode(const Node& /*node*/, const absl::Status& status) override {
+      ran += status.ok() ? 1 : 0;
+      return true;
+    }
+    int ran = 0;
+  } counter;
+  auto executor = Executor::Create(*ParseSketch(kPaddle, "x = abs([1]); y = odd_(x); abs(x)"));
+  EXPECT_TRUE(absl::IsUnimplemented(executor->Run({}, &counter).status()));
+  EXPECT_EQ(counter.ran, 1);
 }
 
 TEST(Executor, ChecksItsInputsAndRecovers) {

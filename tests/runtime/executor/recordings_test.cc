@@ -113,8 +113,9 @@ TEST_P(Recordings, AgreeWithOnnxruntime) {
 TEST_P(Recordings, AgreeWithPaddle) {
   EXPECT_THAT(Replay(Dialect::kPaddle, "paddle.txt"),
               ::testing::UnorderedElementsAre(
-                  "array_length", "array_read", "array_to_tensor", "array_write_", "assign_array",
-                  "create_array", "fetch", "if", "select_input", "shadow_feed", "while"));
+                  "array_length", "array_pop", "array_read", "array_to_tensor", "array_write_",
+                  "assign_array", "create_array", "fetch", "if", "select_input", "shadow_feed",
+                  "slice_array", "slice_array_dense", "while"));
 }
 
 DIMSAT_ON_EVERY_TARGET(Recordings);

@@ -4,7 +4,6 @@
 #include <array>
 #include <random>
 
-#include "dimsat/op_rules.h"
 #include "dimsat/rule_check.h"
 #include "dimsat/sketch.h"
 #include "gtest/gtest.h"
@@ -17,7 +16,6 @@ namespace {
 TEST(Coverage, EverySampleMatchesItsRule) {
   for (const Dialect dialect : {Dialect::kOnnx, Dialect::kPaddle}) {
     for (const runtime::Sample& sample : runtime::Samples(dialect)) {
-      if (OpRules::BuiltIn(dialect, sample.op) == nullptr) continue;
       EXPECT_TRUE(testing::RulesMatchKernels(dialect, sample.sketch, {}, {.runs = 5, .seed = 1}))
           << sample.sketch;
     }
