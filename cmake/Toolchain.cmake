@@ -20,6 +20,10 @@ endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")
 # Clang blames the caller for what libstdc++ 12 deprecates inside std::stable_sort.
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-declarations>)
+if(CMAKE_UNITY_BUILD)
+  # GCC takes each source for a header there, and so objects to its anonymous types.
+  add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+endif()
 option(DIMSAT_WERROR "Treat warnings as errors" ON)
 if(DIMSAT_WERROR)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror>)

@@ -28,7 +28,7 @@ install_build_packages() {
     libcli11-dev libgmock-dev librapidcheck-dev libbenchmark-dev
 }
 
-# configure FOLDER [CMAKE_ARGUMENT]...: a unity build, which takes a third of the time.
+# configure FOLDER [CMAKE_ARGUMENT]...: a unity build, which reads each header far fewer times.
 configure() {
   cmake -S "$root" -B "$root/$1" -G Ninja -DCMAKE_UNITY_BUILD=ON "${@:2}"
 }
