@@ -60,14 +60,28 @@ Element Narrowed(double number, DType dtype) {
   return Element::Float(static_cast<float>(number));
 }
 
+// Tries every symbol large, every symbol small, and each one large alone.
+bool HoldsAtOrdinarySizes(const Predicate& claim) {
+  const std::vector<Dim> symbols = claim.Symbols();
+  const int64_t large = symbols.size() == 1 ? 65536 : 1024;
+  for (size_t trial = 0; trial < symbols.size() + 2; ++trial) {
+    std::vector<Replacement> sizes;
+    sizes.reserve(symbols.size());
+    for (size_t i = 0; i < symbols.size(); ++i) {
+      sizes.push_back({symbols[i], trial == i || trial == symbols.size() ? large : 2});
+    }
+    // A size at which it divides by zero says nothing.
+    const Predicate there = Substitute(claim, sizes);
+    if (trial == symbols.size() ? !there.IsTrue() : there.IsFalse()) return false;
+  }
+  return true;
+}
+
 // A premise is worth assuming if ordinary sizes meet it.
 bool IsPlausible(Op& op, const Predicate& premise) {
   if (!premise.ok()) return false;
   for (const Predicate& part : premise.Conjuncts()) {
-    std::vector<Replacement> sizes;
-    const std::vector<Dim> symbols = part.Symbols();
-    for (const Dim& symbol : symbols) sizes.push_back({symbol, symbols.size() == 1 ? 65536 : 1024});
-    if (!Substitute(part, sizes).IsTrue() && !op.Proves(part)) return false;
+    if (!HoldsAtOrdinarySizes(part) && !op.Proves(part)) return false;
   }
   return premise.IsTrue() || !op.Proves(!premise);
 }

@@ -10,7 +10,6 @@ namespace dimsat {
 struct Window {
   enum class Rounding : uint8_t {
     kFloor,
-    kCeil,
     // Rounds up, but drops a last window that would start after the input.
     kCeilInside,
     // Pads as needed for ceildiv(extent, stride) windows.

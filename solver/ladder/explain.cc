@@ -67,7 +67,12 @@ std::vector<Explanation::Step> StepsOf(Workspace& workspace, std::span<const Par
     if (equality.reason == kByEquation) add(equality);
   }
   for (const Equality& equality : graph.Derivation(claim.term)) {
-    if (equality.reason != kByEquation && equality.reason != kByAssumption) add(equality);
+    // That a sum or a comparison follows its operands goes without saying, until it ends the proof.
+    const Term& from = terms[equality.from];
+    const bool is_routine = equality.reason == kByCongruence && equality.to != kTrue &&
+                            (from.kind == Kind::kSum || from.is_predicate());
+    if (equality.reason != kByEquation && equality.reason != kByAssumption && !is_routine)
+      add(equality);
   }
   const std::string rest = Print(terms, graph.Find(claim.term));
   if (verdict.by == Rung::kLinear || verdict.by == Rung::kSmt) {

@@ -39,7 +39,9 @@ TEST_P(Manual, PrintsWhatItShows) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Pages, Manual, ::testing::Values("README.md", "docs/command-line.md"));
+INSTANTIATE_TEST_SUITE_P(Pages, Manual,
+                         ::testing::Values("README.md", "docs/command-line.md",
+                                           "docs/expressions.md"));
 
 }  // namespace
 }  // namespace dimsat

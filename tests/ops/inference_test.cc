@@ -44,6 +44,14 @@ TEST(AcceptedSizes, LeaveOutWhatIsAssumed) {
               ElementsAre("w % 8 == 0"));
 }
 
+TEST(AcceptedSizes, AreNotNarrowedToMakeFloatsExact) {
+  const Inferred model(R"(x : float32[a]; w : float32[b]; s = Size x; t = Size w; c = Greater s t
+    n = Where c 2 -1; f = Cast n to=1; g = Mul f 0.3333333; y = Ceil g)");
+  for (const Predicate& assumed : model.assumes) {
+    EXPECT_TRUE(*Solver::Evaluate(assumed, {{"a", 3}, {"b", 1}})) << assumed;
+  }
+}
+
 TEST(Conflicts, NameEveryNodeInvolved) {
   const Inferred model(R"(x : float32[n]; w : float32[k]; a = Reshape x [6]; other = Reshape w [2]
                           b = Reshape x [-1,4]; after = Relu x)");
