@@ -12,7 +12,7 @@ namespace dimsat::runtime {
 namespace {
 
 // Splits each kernel into the threads that CUDA would start, and runs them last first. New memory
-// holds garbage. Between calls all memory is scrambled, so a read or write from the host that does
+// holds garbage. Between calls each block is scrambled, so a read or write from the host that does
 // not go through Upload or Download gives a wrong result.
 class SimulatedGpu final : public Backend {
  public:
