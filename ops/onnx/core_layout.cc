@@ -97,8 +97,8 @@ void SplitRule(Op& op) {
 }
 
 // One element has no mirror image. ONNX does not say so, so a model that needs it is not rejected.
-void RequireReflectable(Op& op, const Dim& extent, const Dim& pad) {
-  const Predicate works = pad <= 0 || extent >= 2;
+void RequireReflectable(Op& op, const Dim& extent, const Dim& pad, const Dim& elements) {
+  const Predicate works = pad <= 0 || extent >= 2 || elements == 0;
   if (op.Proves(!works)) return op.Warn("onnxruntime refuses to reflect an axis of one element");
   op.RequireRelation(works, extent, 2, "a reflected axis has two elements or more");
 }
@@ -111,12 +111,13 @@ void PadRule(Op& op) {
   const std::optional<std::vector<int64_t>> given = op.Has(3) ? op.Constants(3) : AllAxes(count);
   if (!given) return op.Return(FreshShape(op, shape.rank()));
   const std::vector<int64_t> axes = op.Axes(*given, shape.rank());
+  const Dim elements = shape.Product();
   op.Require(pads.size() == 2 * axes.size(), "there are two pads for each axis");
   for (size_t i = 0; op.ok() && i < axes.size(); ++i) {
     const std::optional<Dim> before = pads[i].dim();
     const std::optional<Dim> after = pads[i + axes.size()].dim();
     if (before && after && op.String("mode") == "reflect") {
-      RequireReflectable(op, shape[axes[i]], Max(*before, *after));
+      RequireReflectable(op, shape[axes[i]], Max(*before, *after), elements);
     }
     shape.Set(axes[i],
               before && after ? PadExtent(op, shape[axes[i]], *before, *after) : op.Fresh());

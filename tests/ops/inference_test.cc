@@ -52,6 +52,11 @@ TEST(AcceptedSizes, AreNotNarrowedToMakeFloatsExact) {
   }
 }
 
+TEST(AcceptedSizes, LetAnEmptyTensorBeReflected) {
+  Inferred model("x : float32[n,k]; y = Slice x [3] [9] [0]; z = Pad y [0,1,0,1] mode=reflect");
+  EXPECT_TRUE(model.Accepts("k >= 2 or n <= 3"));
+}
+
 TEST(Conflicts, NameEveryNodeInvolved) {
   const Inferred model(R"(x : float32[n]; w : float32[k]; a = Reshape x [6]; other = Reshape w [2]
                           b = Reshape x [-1,4]; after = Relu x)");
