@@ -11,10 +11,6 @@ ValueSet Truth(bool may_be_false, bool may_be_true) {
   return {may_be_false ? 0 : 1, may_be_true ? 1 : 0};
 }
 
-ValueSet Multiple(const ValueSet& values, Int factor) {
-  return ProductOf(values, ValueSet::Exactly(factor));
-}
-
 bool HasCorrelatedQuotient(const TermStore& terms, const Term& sum) {
   uint64_t seen = 0;
   uint64_t shared = 0;
@@ -59,8 +55,7 @@ ValueSet AnalyzeSum(const EGraph& graph, const Term& term) {
   TermStore& terms = graph.terms();
   if (term.is_number()) return ValueSet::Exactly(term.constant);
   const auto [base, scale, offset] = AffineOf(terms, term.id);
-  if (base != term.id)
-    return SumOf(Multiple(graph.ValuesOf(base), scale), ValueSet::Exactly(offset));
+  if (base != term.id) return Shifted(Multiple(graph.ValuesOf(base), scale), offset);
   const Polynomial sum = Expand(terms, term.id);
   const ValueSet values = ValuesOfSum(graph, sum);
   if (!HasCorrelatedQuotient(terms, term)) return values;

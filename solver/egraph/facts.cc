@@ -10,10 +10,6 @@ namespace {
 constexpr int kNarrowingDepth = 5;
 constexpr int kSettleRounds = 64;
 
-ValueSet Shifted(const ValueSet& values, Int offset) {
-  return SumOf(values, ValueSet::Exactly(offset));
-}
-
 }  // namespace
 
 bool Facts::BoundsASymbol(const Term& fact) {
@@ -136,8 +132,7 @@ void Facts::MergeLargestMonomial(const Polynomial& zero) {
     }
   }
   if (largest == nullptr) return;
-  const Id rest =
-      Intern(terms_, Polynomial::Single(largest->monomial) - zero * largest->coefficient);
+  const Id rest = Intern(terms_, Isolate(zero, largest->monomial));
   graph_.Merge(largest->monomial, rest, kByEquation);
 }
 
@@ -172,8 +167,7 @@ void Facts::NarrowOperands(const Term& term, const ValueSet& values, int depth) 
       if (Intersect(known, bound) != known) Narrow(monomial, bound, depth);
     }
   } else if (const std::optional<Int> divisor = ConstantDivisor(terms_, term.id)) {
-    const ValueSet multiple = ProductOf(values, ValueSet::Exactly(*divisor));
-    Narrow(operands[0], SumOf(multiple, {0, *divisor - 1}), depth);
+    Narrow(operands[0], SumOf(Multiple(values, *divisor), {0, *divisor - 1}), depth);
   } else if (term.kind == Kind::kMin) {
     narrow_each(ValueSet::AtLeast(values.low));
   } else if (term.kind == Kind::kMax) {

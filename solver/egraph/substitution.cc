@@ -6,14 +6,6 @@
 #include "absl/strings/str_cat.h"
 
 namespace dimsat::internal {
-namespace {
-
-// What `monomial` equals, given `zero == 0` in which its coefficient is 1 or -1.
-Polynomial Isolate(const Polynomial& zero, Id monomial) {
-  return Polynomial::Single(monomial) - zero * zero.CoefficientOf(monomial);
-}
-
-}  // namespace
 
 bool Substitution::IsFresh(Id symbol) const {
   const auto found = by_auxiliary_.find(symbol);

@@ -43,6 +43,13 @@ ValueSet MaxOf(const ValueSet& a, const ValueSet& b);
 ValueSet BroadcastOf(const ValueSet& a, const ValueSet& b);
 ValueSet Scale32Of(const ValueSet& x, Int numerator, Int denominator);
 
+inline ValueSet Shifted(const ValueSet& a, Int offset) {
+  return SumOf(a, ValueSet::Exactly(offset));
+}
+inline ValueSet Multiple(const ValueSet& a, Int factor) {
+  return ProductOf(a, ValueSet::Exactly(factor));
+}
+
 // Every x for which factor * x is in `a`. `factor` is not 0.
 ValueSet Unscale(const ValueSet& a, Int factor);
 

@@ -51,6 +51,11 @@ inline Polynomial operator-(Polynomial a, Int b) { return std::move(a.Add(-b)); 
 inline Polynomial operator*(Polynomial a, Int b) { return std::move(a.Scale(b)); }
 inline Polynomial operator-(Polynomial a) { return std::move(a.Scale(-1)); }
 
+// What `monomial` equals, given `zero == 0` in which its coefficient is 1 or -1.
+inline Polynomial Isolate(const Polynomial& zero, Id monomial) {
+  return Polynomial::Single(monomial) - zero * zero.CoefficientOf(monomial);
+}
+
 Polynomial Expand(const TermStore& terms, Id term);
 Id Intern(TermStore& terms, const Polynomial& polynomial);
 
