@@ -7,4 +7,4 @@ foreach(name expression signature onnx paddle)
   add_test(NAME ${name}_fuzzer
     COMMAND ${name}_fuzzer -runs=0 ${CMAKE_CURRENT_SOURCE_DIR}/seeds/${name})
 endforeach()
-target_link_libraries(onnx_fuzzer PRIVATE protozero::protozero)
+target_include_directories(onnx_fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/graph)

@@ -1,34 +1,24 @@
 // Reads an ONNX model, infers its shapes, and writes it back.
 #include <algorithm>
-#include <utility>
+#include <cstring>
 
 #include "dimsat/model_io.h"
 #include "dimsat/op_rules.h"
 #include "inference.h"
 #include "mutations.h"
-#include "protozero/pbf_reader.hpp"
-#include "protozero/pbf_writer.hpp"
+#include "onnx/protobuf.h"
 
 namespace dimsat::fuzz {
 namespace {
 
-struct Field {
-  uint32_t tag;
-  protozero::pbf_wire_type type;
-  std::string encoded;
-};
+namespace wire = onnx::wire;
 
 // Empty if `bytes` are not a message.
-std::vector<Field> FieldsOf(std::string_view bytes) try {
-  std::vector<Field> fields;
-  protozero::pbf_reader reader(bytes.data(), bytes.size());
-  for (const char* start = bytes.data(); reader.next(); start = reader.data().data()) {
-    fields.push_back({reader.tag(), reader.wire_type()});
-    reader.skip();
-    fields.back().encoded.assign(start, reader.data().data());
-  }
+std::vector<wire::Field> FieldsOf(std::string_view bytes) try {
+  std::vector<wire::Field> fields;
+  for (const wire::Field& field : wire::Fields(bytes)) fields.push_back(field);
   return fields;
-} catch (const protozero::exception&) {
+} catch (const wire::Corrupt&) {
   return {};
 }
 
@@ -44,29 +34,26 @@ std::string ChangeBytes(std::string bytes, Random& random) {
 
 // Drops, repeats or changes one field, at any depth.
 std::string ChangeMessage(std::string_view bytes, Random& random) {
-  std::vector<Field> fields = FieldsOf(bytes);
+  const std::vector<wire::Field> fields = FieldsOf(bytes);
   if (fields.empty()) return ChangeBytes(std::string(bytes), random);
   // The longer of two, since most of a model is inside one field.
-  Field& one = fields[random() % fields.size()];
-  Field& other = fields[random() % fields.size()];
-  Field& field = one.encoded.size() > other.encoded.size() ? one : other;
-  const std::string old = std::exchange(field.encoded, "");
-  protozero::pbf_reader reader(old);
-  reader.next();
+  const wire::Field& one = OneOf(fields, random);
+  const wire::Field& other = OneOf(fields, random);
+  const wire::Field& field = one.encoded.size() > other.encoded.size() ? one : other;
+  std::string changed;
   if (random() % 8 == 0) {
-    if (random() % 2 == 0) field.encoded = old + old;
-  } else if (field.type == protozero::pbf_wire_type::length_delimited) {
-    protozero::pbf_writer(field.encoded)
-        .add_bytes(field.tag, ChangeMessage(reader.get_bytes(), random));
-  } else if (field.type == protozero::pbf_wire_type::varint) {
-    protozero::pbf_writer(field.encoded).add_int64(field.tag, AwkwardInteger(random));
+    if (random() % 2 == 0) changed.append(field.encoded).append(field.encoded);
+  } else if (field.tag == wire::Packed(field.tag)) {
+    changed = wire::Encode(field.tag, ChangeMessage(field.contents, random));
+  } else if (field.tag == wire::Varint(field.tag >> 3)) {
+    changed = wire::Header(field.tag, AwkwardInteger(random));
   } else {
-    protozero::pbf_writer(field.encoded)
-        .add_float(field.tag, 1 / static_cast<float>(AwkwardInteger(random)));
+    const float number = 1 / static_cast<float>(AwkwardInteger(random));
+    changed = field.encoded;
+    std::memcpy(&changed[changed.size() - sizeof number], &number, sizeof number);
   }
-  std::string message;
-  for (const Field& each : fields) message += each.encoded;
-  return message;
+  return std::string(bytes).replace(field.encoded.data() - bytes.data(), field.encoded.size(),
+                                    changed);
 }
 
 }  // namespace

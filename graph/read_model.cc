@@ -39,12 +39,14 @@ std::string_view Mistake(const std::filesystem::path& path, std::string_view byt
 }  // namespace
 
 absl::StatusOr<Graph> ReadModel(const std::string& path) {
-  DIMSAT_ASSIGN_OR_RETURN(const internal::SharedBytes file, internal::MapFile(path));
-  const std::filesystem::path folder = ("." / std::filesystem::path(path)).parent_path();
+  DIMSAT_ASSIGN_OR_RETURN(auto file, internal::InputFile::Open(path));
+  DIMSAT_ASSIGN_OR_RETURN(onnx::ModelBytes bytes, onnx::ModelBytes::Load(std::move(file)));
+  const std::string_view mistake = Mistake(path, bytes.image());
   absl::StatusOr<Graph> graph =
-      IsJsonObject(file.bytes) ? ParsePaddle(file.bytes) : onnx::ReadModelProto(file, folder);
+      IsJsonObject(bytes.image())
+          ? ParsePaddle(bytes.image())
+          : onnx::ReadModelProto(std::move(bytes), onnx::DataFolders::Beside(path));
   if (graph.ok()) return graph;
-  const std::string_view mistake = Mistake(path, file.bytes);
   return absl::Status(graph.status().code(),
                       mistake.empty() ? absl::StrFormat("%s: %s", path, graph.status().message())
                                       : absl::StrFormat("%s: %s", path, mistake));

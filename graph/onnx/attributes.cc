@@ -33,13 +33,11 @@ decltype(Attribute::value) OmittedValue(int64_t kind) {
 
 Extent ReadExtent(std::string_view proto) {
   Extent extent;
-  for (wire::Reader reader = wire::Open(proto); reader.next();) {
-    if (reader.tag_and_type() == wire::type::kSize) {
-      extent = {.size = std::max<int64_t>(reader.get_int64(), -1)};
-    } else if (reader.tag_and_type() == wire::type::kLabel) {
-      extent = {.label = wire::View(reader)};
-    } else {
-      reader.skip();
+  for (const wire::Field& field : wire::Fields(proto)) {
+    if (field.tag == wire::type::kSize) {
+      extent = {.size = std::max<int64_t>(field.Int(), -1)};
+    } else if (field.tag == wire::type::kLabel) {
+      extent = {.label = field.contents};
     }
   }
   return extent;
@@ -55,66 +53,61 @@ absl::Status AttributeReader::Read(std::string_view proto, Attribute& attribute)
   graphs_.clear();
   int64_t kind = 0;
   std::string_view reference;
-  for (wire::Reader reader = wire::Open(proto); reader.next();) {
-    switch (const uint32_t field = reader.tag_and_type()) {
+  for (const wire::Field& field : wire::Fields(proto)) {
+    switch (field.tag) {
       case tag::kName:
-        attribute.name = wire::View(reader);
+        attribute.name = field.contents;
         break;
       case tag::kKind:
-        kind = reader.get_int64();
+        kind = field.Int();
         break;
       case tag::kReference:
-        reference = wire::View(reader);
+        reference = field.contents;
         break;
       case tag::kFloat:
-        attribute.value = double{reader.get_float()};
+        attribute.value = double{field.Float()};
         break;
       case tag::kInt:
-        attribute.value = reader.get_int64();
+        attribute.value = field.Int();
         break;
       case tag::kString:
-        attribute.value = wire::View(reader);
+        attribute.value = field.contents;
         break;
       case tag::kFloats:
-        floats_.push_back(reader.get_float());
+        floats_.push_back(field.Float());
         break;
-      case wire::Packed(tag::kFloats): {
-        // get_packed_float() asserts that the length is a multiple of four.
-        const std::string_view packed = wire::View(reader);
-        for (size_t i = 0; i + sizeof(float) <= packed.size(); i += sizeof(float)) {
-          floats_.push_back(*protozero::const_fixed_iterator<float>(&packed[i]));
+      case wire::Packed(tag::kFloats):
+        for (std::string_view rest = field.contents; rest.size() >= sizeof(float);) {
+          floats_.push_back(wire::PopFixed<float>(rest));
         }
         break;
-      }
       case tag::kInts:
       case wire::Packed(tag::kInts):
-        wire::ForEachInt(reader, [this](int64_t number) { ints_.push_back(number); });
+        wire::ForEachInt(field, [this](int64_t number) { ints_.push_back(number); });
         break;
       case tag::kStrings:
-        strings_.push_back(wire::View(reader));
+        strings_.push_back(field.contents);
         break;
       case tag::kGraph:
       case tag::kGraphs:
-        graphs_.push_back(wire::View(reader));
+        graphs_.push_back(field.contents);
         break;
       case tag::kTensor:
       case tag::kTensors:  // No op takes a list, but the writer must know of its external data.
       case tag::kSparseTensor: {
         DIMSAT_ASSIGN_OR_RETURN(const Tensors::Named tensor,
-                                field == tag::kSparseTensor
-                                    ? file_.tensors.ReadSparse(wire::View(reader))
-                                    : file_.tensors.ReadDense(wire::View(reader)));
-        if (field != tag::kTensors) attribute.value = tensor.constant;
+                                field.tag == tag::kSparseTensor
+                                    ? file_.tensors.ReadSparse(field.contents)
+                                    : file_.tensors.ReadDense(field.contents));
+        if (field.tag != tag::kTensors) attribute.value = tensor.constant;
         break;
       }
       case tag::kType: {
         Type* type = file_.New(Type{});
-        DIMSAT_RETURN_IF_ERROR(ReadType(wire::View(reader), *type));
+        DIMSAT_RETURN_IF_ERROR(ReadType(field.contents, *type));
         attribute.value = type;
         break;
       }
-      default:
-        reader.skip();
     }
   }
   if (!reference.empty()) {
@@ -134,45 +127,40 @@ absl::Status AttributeReader::Read(std::string_view proto, Attribute& attribute)
 void AttributeReader::ReadTensorType(std::string_view proto, Type& type) {
   namespace tag = wire::type;
   type = {.kind = Type::Kind::kTensor};
-  for (wire::Reader reader = wire::Open(proto); reader.next();) {
-    if (reader.tag_and_type() == tag::kDType) {
-      type.dtype = DTypeFromOnnx(reader.get_int64());
-    } else if (reader.tag_and_type() == tag::kShape) {
+  for (const wire::Field& field : wire::Fields(proto)) {
+    if (field.tag == tag::kDType) {
+      type.dtype = DTypeFromOnnx(field.Int());
+    } else if (field.tag == tag::kShape) {
       extents_.clear();
-      wire::ForEach(wire::View(reader), tag::kDim,
+      wire::ForEach(field.contents, tag::kDim,
                     [this](std::string_view dim) { extents_.push_back(ReadExtent(dim)); });
       type.ranked = true;
       type.dims = file_.Copy(extents_);
-    } else {
-      reader.skip();
     }
   }
 }
 
 absl::Status AttributeReader::ReadType(std::string_view proto, Type& type, int depth) {
   namespace tag = wire::type;
-  for (wire::Reader reader = wire::Open(proto); reader.next();) {
-    switch (const uint32_t field = reader.tag_and_type()) {
+  for (const wire::Field& field : wire::Fields(proto)) {
+    switch (field.tag) {
       case tag::kTensor:
-        ReadTensorType(wire::View(reader), type);
+        ReadTensorType(field.contents, type);
         break;
       case tag::kSequence:
       case tag::kOptional: {
         DIMSAT_RETURN_IF_ERROR(internal::CheckNesting(depth + 1, "types"));
         const std::span<Type> member = file_.Array<Type>(1);
-        type = {.kind = field == tag::kSequence ? Type::Kind::kSequence : Type::Kind::kOptional,
+        type = {.kind = field.tag == tag::kSequence ? Type::Kind::kSequence : Type::Kind::kOptional,
                 .members = member};
         DIMSAT_RETURN_IF_ERROR(
-            ReadType(wire::Find(wire::View(reader), tag::kMember), member[0], depth + 1));
+            ReadType(wire::Find(field.contents, tag::kMember), member[0], depth + 1));
         break;
       }
       case tag::kMap:
       case tag::kOpaque:
       case tag::kSparseTensor:
         type = {.kind = Type::Kind::kOpaque};
-        [[fallthrough]];
-      default:
-        reader.skip();
     }
   }
   return absl::OkStatus();

@@ -10,7 +10,6 @@
 #include "absl/status/statusor.h"
 #include "arena.h"
 #include "dimsat/graph.h"
-#include "files.h"
 #include "onnx/tensors.h"
 
 namespace dimsat::onnx {
@@ -23,15 +22,14 @@ struct ModelFile final : internal::Arena {
     std::vector<uint32_t> order;
   };
 
-  ModelFile(internal::SharedBytes model, std::string folder)
-      : contents(std::move(model)), tensors(*this, std::move(folder)) {}
+  ModelFile(ModelBytes model, DataFolders folders)
+      : bytes(std::move(model)), tensors(*this, bytes, std::move(folders)) {}
 
-  internal::SharedBytes contents;
+  ModelBytes bytes;
   Tensors tensors;
   std::map<const char*, Body> bodies;  // By the address of the message's first byte.
 };
 
-// External data is inside `folder`, or missing if that is empty.
-absl::StatusOr<Graph> ReadModelProto(internal::SharedBytes model, const std::string& folder);
+absl::StatusOr<Graph> ReadModelProto(ModelBytes bytes, DataFolders folders);
 
 }  // namespace dimsat::onnx

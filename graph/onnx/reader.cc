@@ -1,7 +1,6 @@
 // ModelProto, GraphProto, FunctionProto and NodeProto: turns names into ids and sorts the nodes.
 #include <algorithm>
 #include <array>
-#include <filesystem>
 #include <iterator>
 #include <map>
 #include <memory>
@@ -38,9 +37,9 @@ std::string_view CanonicalDomain(std::string_view domain) {
 
 Opset ReadOpset(std::string_view proto) {
   Opset opset{CanonicalDomain(wire::Find(proto, wire::opset::kDomain))};
-  wire::Reader reader = wire::Open(proto);
-  while (reader.next(wire::Number(wire::opset::kVersion), protozero::pbf_wire_type::varint)) {
-    opset.version = static_cast<int32_t>(std::clamp<int64_t>(reader.get_int64(), 0, INT32_MAX));
+  for (const wire::Field& field : wire::Fields(proto)) {
+    if (field.tag != wire::opset::kVersion) continue;
+    opset.version = static_cast<int32_t>(std::clamp<int64_t>(field.Int(), 0, INT32_MAX));
   }
   return opset;
 }
@@ -59,28 +58,26 @@ struct BodyFields {
   static BodyFields OfGraph(std::string_view proto) {
     namespace tag = wire::graph;
     BodyFields fields;
-    for (wire::Reader reader = wire::Open(proto); reader.next();) {
-      switch (reader.tag_and_type()) {
+    for (const wire::Field& field : wire::Fields(proto)) {
+      switch (field.tag) {
         case tag::kNode:
-          fields.nodes.push_back(wire::View(reader));
+          fields.nodes.push_back(field.contents);
           break;
         case tag::kInitializer:
-          fields.dense.push_back(wire::View(reader));
+          fields.dense.push_back(field.contents);
           break;
         case tag::kSparseInitializer:
-          fields.sparse.push_back(wire::View(reader));
+          fields.sparse.push_back(field.contents);
           break;
         case tag::kInput:
-          fields.inputs.push_back(ValueInfo(wire::View(reader)));
+          fields.inputs.push_back(ValueInfo(field.contents));
           break;
         case tag::kOutput:
-          fields.outputs.push_back(ValueInfo(wire::View(reader)));
+          fields.outputs.push_back(ValueInfo(field.contents));
           break;
         case tag::kValueInfo:
-          fields.declarations.push_back(ValueInfo(wire::View(reader)));
+          fields.declarations.push_back(ValueInfo(field.contents));
           break;
-        default:
-          reader.skip();
       }
     }
     return fields;
@@ -153,7 +150,7 @@ class ModelReader {
   absl::StatusOr<Graph> Read() && {
     try {
       DIMSAT_RETURN_IF_ERROR(ReadModel());
-    } catch (const protozero::exception&) {
+    } catch (const wire::Corrupt&) {
       if (graph_.version <= 0) return absl::InvalidArgumentError(kNotAModel);
       return Malformed("the ONNX model is truncated or corrupt");
     }
@@ -168,22 +165,20 @@ class ModelReader {
     namespace tag = wire::model;
     Messages graphs;
     Messages functions;
-    for (wire::Reader reader = wire::Open(file_.contents.bytes); reader.next();) {
-      switch (reader.tag_and_type()) {
+    for (const wire::Field& field : wire::Fields(file_.bytes.image())) {
+      switch (field.tag) {
         case tag::kIrVersion:
-          graph_.version = reader.get_int64();
+          graph_.version = field.Int();
           break;
         case tag::kGraph:
-          graphs.push_back(wire::View(reader));
+          graphs.push_back(field.contents);
           break;
         case tag::kOpset:
-          graph_.opsets.push_back(ReadOpset(wire::View(reader)));
+          graph_.opsets.push_back(ReadOpset(field.contents));
           break;
         case tag::kFunction:
-          functions.push_back(wire::View(reader));
+          functions.push_back(field.contents);
           break;
-        default:
-          reader.skip();
       }
     }
     if (graphs.empty() && graph_.version <= 0) return absl::InvalidArgumentError(kNotAModel);
@@ -306,13 +301,13 @@ class ModelReader {
     outputs_.clear();
     node_attributes_.clear();
     std::string_view overload;
-    for (wire::Reader reader = wire::Open(proto); reader.next();) {
-      switch (reader.tag_and_type()) {
+    for (const wire::Field& field : wire::Fields(proto)) {
+      switch (field.tag) {
         case tag::kInput:
-          inputs_.push_back(wire::View(reader));
+          inputs_.push_back(field.contents);
           break;
         case tag::kOutput: {
-          const std::string_view name = wire::View(reader);
+          const std::string_view name = field.contents;
           ValueId& id = outputs_.emplace_back(kAbsent);
           if (!name.empty() && !Define(scope, name, position, id)) {
             return Malformed("value '%s' is defined twice", name);
@@ -320,28 +315,26 @@ class ModelReader {
           break;
         }
         case tag::kName:
-          node.name = wire::View(reader);
+          node.name = field.contents;
           break;
         case tag::kOp:
-          node.op = wire::View(reader);
+          node.op = field.contents;
           break;
         case tag::kDomain:
-          node.domain = CanonicalDomain(wire::View(reader));
+          node.domain = CanonicalDomain(field.contents);
           break;
         case tag::kOverload:
-          overload = wire::View(reader);
+          overload = field.contents;
           break;
         case tag::kAttribute: {
           Attribute& attribute = node_attributes_.emplace_back();
-          DIMSAT_RETURN_IF_ERROR(attributes_.Read(wire::View(reader), attribute));
+          DIMSAT_RETURN_IF_ERROR(attributes_.Read(field.contents, attribute));
           for (const std::string_view graph : attributes_.graphs()) {
             scope.subgraphs.push_back({position, attribute.name, graph});
           }
           if (!attributes_.graphs().empty()) node_attributes_.pop_back();
           break;
         }
-        default:
-          reader.skip();
       }
     }
     node.inputs = ReadOperands(position, scope);
@@ -448,18 +441,14 @@ class ModelReader {
 
 }  // namespace
 
-absl::StatusOr<Graph> ReadModelProto(internal::SharedBytes model, const std::string& folder) {
-  // A folder that cannot be found becomes empty, and its data missing.
-  std::error_code ignored;
-  std::string real_folder = std::filesystem::canonical(folder, ignored);
-  return ModelReader(std::make_shared<ModelFile>(std::move(model), std::move(real_folder))).Read();
+absl::StatusOr<Graph> ReadModelProto(ModelBytes bytes, DataFolders folders) {
+  return ModelReader(std::make_shared<ModelFile>(std::move(bytes), std::move(folders))).Read();
 }
 
 }  // namespace onnx
 
 absl::StatusOr<Graph> ParseOnnx(std::string bytes, const std::string& folder) {
-  const auto owner = std::make_shared<const std::string>(std::move(bytes));
-  return onnx::ReadModelProto({*owner, owner}, folder);
+  return onnx::ReadModelProto(onnx::ModelBytes(std::move(bytes)), onnx::DataFolders::At(folder));
 }
 
 }  // namespace dimsat

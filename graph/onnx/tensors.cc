@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <filesystem>
 #include <optional>
 
 #include "absl/strings/numbers.h"
@@ -51,17 +50,17 @@ std::string DecodeFields(std::string_view proto, DType dtype) {
     }
   };
   namespace tag = wire::tensor;
-  for (wire::Reader reader = wire::Open(proto); reader.next();) {
-    switch (reader.tag_and_type()) {
+  for (const wire::Field& field : wire::Fields(proto)) {
+    switch (field.tag) {
       case tag::kFloats:
-        append(reader.get_fixed32(), 32);
+        append(field.number, 32);
         break;
       case tag::kDoubles:
-        append(reader.get_fixed64(), 64);
+        append(field.number, 64);
         break;
       case wire::Packed(tag::kFloats):
       case wire::Packed(tag::kDoubles):
-        bytes.append(wire::View(reader));
+        bytes.append(field.contents);
         break;
       case tag::kInt32s:
       case tag::kInt64s:
@@ -69,10 +68,8 @@ std::string DecodeFields(std::string_view proto, DType dtype) {
       case wire::Packed(tag::kInt32s):
       case wire::Packed(tag::kInt64s):
       case wire::Packed(tag::kUint64s):
-        wire::ForEachInt(reader, [&](int64_t entry) { append(entry, entry_bits); });
+        wire::ForEachInt(field, [&](int64_t entry) { append(entry, entry_bits); });
         break;
-      default:
-        reader.skip();
     }
   }
   return bytes;
@@ -109,21 +106,6 @@ absl::StatusOr<std::string> Densify(const Constant& dense, const Constant& value
 
 }  // namespace
 
-absl::StatusOr<std::string> LocateInside(const std::string& folder, std::string_view location) {
-  namespace fs = std::filesystem;
-  const auto leaves = [](const fs::path& relative) {
-    return relative.empty() || relative.is_absolute() || *relative.begin() == "..";
-  };
-  const fs::path spelt = fs::path(location).lexically_normal();
-  if (!leaves(spelt) && location.find('\0') == std::string_view::npos) {
-    std::error_code error;
-    const fs::path real = fs::weakly_canonical(folder / spelt, error);
-    if (!error && !leaves(real.lexically_relative(folder))) return real.string();
-  }
-  return absl::PermissionDeniedError(
-      absl::StrFormat("external data '%s' is not inside the model's folder", location));
-}
-
 absl::StatusOr<Tensors::Named> Tensors::ReadDense(std::string_view proto) {
   namespace tag = wire::tensor;
   dims_.clear();
@@ -131,30 +113,30 @@ absl::StatusOr<Tensors::Named> Tensors::ReadDense(std::string_view proto) {
   std::string_view raw;
   DType dtype = DType::kUnknown;
   bool external = false;
-  for (wire::Reader reader = wire::Open(proto); reader.next();) {
-    switch (reader.tag_and_type()) {
+  for (const wire::Field& field : wire::Fields(proto)) {
+    switch (field.tag) {
       case tag::kDims:
       case wire::Packed(tag::kDims):
-        wire::ForEachInt(reader, [this](int64_t dim) { dims_.push_back(dim); });
+        wire::ForEachInt(field, [this](int64_t dim) { dims_.push_back(dim); });
         break;
       case tag::kDType:
-        dtype = DTypeFromOnnx(reader.get_int64());
+        dtype = DTypeFromOnnx(field.Int());
         break;
       case tag::kName:
-        name = wire::View(reader);
+        name = field.contents;
         break;
       case tag::kRaw:
-        raw = wire::View(reader);
+        raw = field.contents;
         break;
       case tag::kLocation:
-        external = reader.get_int64() == 1;
+        external = field.Int() == 1;
         break;
-      default:
-        reader.skip();
     }
   }
   if (!external && !raw.empty()) {
-    return Finish(name, dtype, arena_.New(internal::ConstantSource{.data = raw}));
+    return Finish(name, dtype,
+                  model_.HasHoles(raw) ? arena_.New(Source{{raw, this}, Storage::kUnread})
+                                       : arena_.New(internal::ConstantSource{.data = raw}));
   }
   if (external) locations_.insert(ExternalEntry(proto, "location").value_or(""));
   return Finish(
@@ -167,11 +149,9 @@ absl::StatusOr<Tensors::Named> Tensors::ReadSparse(std::string_view proto) {
   DIMSAT_ASSIGN_OR_RETURN(const Named values, ReadDense(wire::Find(proto, tag::kValues)));
   DIMSAT_ASSIGN_OR_RETURN(const Named indices, ReadDense(wire::Find(proto, tag::kIndices)));
   dims_.clear();
-  for (wire::Reader reader = wire::Open(proto); reader.next();) {
-    if (reader.tag_and_type() == tag::kDims || reader.tag_and_type() == wire::Packed(tag::kDims)) {
-      wire::ForEachInt(reader, [this](int64_t dim) { dims_.push_back(dim); });
-    } else {
-      reader.skip();
+  for (const wire::Field& field : wire::Fields(proto)) {
+    if (field.tag == tag::kDims || field.tag == wire::Packed(tag::kDims)) {
+      wire::ForEachInt(field, [this](int64_t dim) { dims_.push_back(dim); });
     }
   }
   const Source source{{proto, this}, Storage::kSparse, values.constant, indices.constant};
@@ -187,40 +167,39 @@ absl::StatusOr<Tensors::Named> Tensors::Finish(std::string_view name, DType dtyp
   return Named{name, arena_.New(Constant{dtype, arena_.Copy(dims_), source})};
 }
 
-absl::StatusOr<std::string_view> Tensors::MapExternal(const Constant& constant) const {
+absl::StatusOr<std::string> Tensors::ReadExternal(const Constant& constant) const {
   const std::string_view proto = constant.source->data;
   const std::string_view location = ExternalEntry(proto, "location").value_or("");
-  if (folder_.empty()) {
-    return absl::NotFoundError(absl::StrFormat("no folder was given for '%s'", location));
-  }
-  auto file = files_.find(location);
-  if (file == files_.end()) {
-    DIMSAT_ASSIGN_OR_RETURN(const std::string path, LocateInside(folder_, location));
-    DIMSAT_ASSIGN_OR_RETURN(internal::SharedBytes mapped, internal::MapFile(path));
-    file = files_.emplace(location, std::move(mapped)).first;
-  }
-  const std::string_view bytes = file->second.bytes;
+  DIMSAT_ASSIGN_OR_RETURN(const std::filesystem::path path, folders_.Locate(location));
+  DIMSAT_ASSIGN_OR_RETURN(const auto file, internal::InputFile::Open(path));
   DIMSAT_ASSIGN_OR_RETURN(const uint64_t offset, ExternalNumber(proto, "offset", 0));
   DIMSAT_ASSIGN_OR_RETURN(const uint64_t length,
                           ExternalNumber(proto, "length", internal::ByteCount(constant)));
-  if (offset > bytes.size() || length > bytes.size() - offset) {
+  if (offset > file->size() || length > file->size() - offset) {
     return absl::InvalidArgumentError(absl::StrFormat(
-        "'%s' has %d bytes, too few for %d at offset %d", location, bytes.size(), length, offset));
+        "'%s' has %d bytes, too few for %d at offset %d", location, file->size(), length, offset));
   }
-  return bytes.substr(offset, length);
+  std::string bytes(length, '\0');
+  DIMSAT_RETURN_IF_ERROR(file->Read(offset, bytes));
+  return bytes;
+}
+
+absl::StatusOr<std::string> Tensors::Decode(const Constant& constant) const {
+  const auto& source = static_cast<const Source&>(*constant.source);
+  if (source.storage == Storage::kExternal) return ReadExternal(constant);
+  if (source.storage == Storage::kSparse) return Densify(constant, *source.values, *source.indices);
+  DIMSAT_ASSIGN_OR_RETURN(std::string bytes, model_.Fetch(source.data));
+  if (source.storage == Storage::kUnread) return bytes;
+  return DecodeFields(bytes, constant.dtype);
 }
 
 absl::StatusOr<std::string_view> Tensors::Bytes(const Constant& constant) const try {
-  const auto& source = static_cast<const Source&>(*constant.source);
   const std::scoped_lock lock(mutex_);
-  if (source.storage == Storage::kExternal) return MapExternal(constant);
-  if (const auto known = decoded_.find(&source); known != decoded_.end()) return known->second;
-  DIMSAT_ASSIGN_OR_RETURN(std::string bytes,
-                          source.storage == Storage::kSparse
-                              ? Densify(constant, *source.values, *source.indices)
-                              : DecodeFields(source.data, constant.dtype));
-  return decoded_[&source] = std::move(bytes);
-} catch (const protozero::exception&) {
+  const auto known = decoded_.find(constant.source);
+  if (known != decoded_.end()) return known->second;
+  DIMSAT_ASSIGN_OR_RETURN(std::string bytes, Decode(constant));
+  return decoded_[constant.source] = std::move(bytes);
+} catch (const wire::Corrupt&) {
   return absl::InvalidArgumentError("the tensor's list of elements is corrupt");
 }
 

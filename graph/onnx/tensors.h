@@ -13,13 +13,10 @@
 #include "absl/status/statusor.h"
 #include "arena.h"
 #include "constant_source.h"
-#include "files.h"
+#include "onnx/external_data.h"
+#include "onnx/model_bytes.h"
 
 namespace dimsat::onnx {
-
-// The real path of the data file that a model in `folder` calls `location`. PermissionDenied if
-// that is outside the folder, by its spelling or through a link.
-absl::StatusOr<std::string> LocateInside(const std::string& folder, std::string_view location);
 
 // The constants of one model. Its memory is the arena's, and it must last as long.
 class Tensors final : public internal::ConstantDecoder {
@@ -29,13 +26,13 @@ class Tensors final : public internal::ConstantDecoder {
     const Constant* constant = nullptr;
   };
 
-  // External data is in `folder`, or missing if that is empty.
-  Tensors(internal::Arena& arena, std::string folder) : arena_(arena), folder_(std::move(folder)) {}
+  Tensors(internal::Arena& arena, const ModelBytes& model, DataFolders folders)
+      : arena_(arena), model_(model), folders_(std::move(folders)) {}
 
   absl::StatusOr<Named> ReadDense(std::string_view proto);
   absl::StatusOr<Named> ReadSparse(std::string_view proto);
 
-  const std::string& folder() const { return folder_; }
+  const DataFolders& folders() const { return folders_; }
   // The data files named by all that was read, as the model spells them.
   const std::set<std::string_view>& locations() const { return locations_; }
 
@@ -43,9 +40,9 @@ class Tensors final : public internal::ConstantDecoder {
   absl::StatusOr<std::vector<std::string_view>> Strings(const Constant& constant) const override;
 
  private:
-  enum class Storage : uint8_t { kFields, kExternal, kSparse };
+  enum class Storage : uint8_t { kUnread, kFields, kExternal, kSparse };
 
-  // `data` is the whole message.
+  // `data` is the whole message, or for kUnread the hole that its raw data left.
   struct Source : internal::ConstantSource {
     Storage storage = Storage::kFields;
     const Constant* values = nullptr;
@@ -54,15 +51,16 @@ class Tensors final : public internal::ConstantDecoder {
 
   absl::StatusOr<Named> Finish(std::string_view name, DType dtype,
                                const internal::ConstantSource* source);
-  absl::StatusOr<std::string_view> MapExternal(const Constant& constant) const;
+  absl::StatusOr<std::string> Decode(const Constant& constant) const;
+  absl::StatusOr<std::string> ReadExternal(const Constant& constant) const;
 
   internal::Arena& arena_;
-  std::string folder_;
+  const ModelBytes& model_;
+  DataFolders folders_;
   std::set<std::string_view> locations_;
   std::vector<int64_t> dims_;  // Of the tensor being read.
 
   mutable std::recursive_mutex mutex_;  // Decoding a sparse tensor decodes its two parts.
-  mutable std::map<std::string_view, internal::SharedBytes> files_;
   mutable std::map<const internal::ConstantSource*, std::string> decoded_;
 };
 

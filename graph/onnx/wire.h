@@ -1,24 +1,11 @@
-// The fields of onnx.proto that dimsat reads or writes, as protozero's tag_and_type() gives them.
-// Switching on both means that a field of the wrong wire type is skipped like an unknown one.
-//
-// protozero throws on malformed input. Each entry point of graph/onnx catches that.
+// The fields of onnx.proto that dimsat reads or writes.
 #pragma once
 
 #include <cstdint>
-#include <protozero/pbf_reader.hpp>
-#include <string_view>
+
+#include "onnx/protobuf.h"
 
 namespace dimsat::onnx::wire {
-
-using Reader = protozero::pbf_reader;
-
-constexpr uint32_t Varint(uint32_t number) { return number << 3; }
-constexpr uint32_t Fixed64(uint32_t number) { return (number << 3) | 1; }
-constexpr uint32_t Bytes(uint32_t number) { return (number << 3) | 2; }
-constexpr uint32_t Fixed32(uint32_t number) { return (number << 3) | 5; }
-constexpr uint32_t Number(uint32_t field) { return field >> 3; }
-// The packed form of a repeated number.
-constexpr uint32_t Packed(uint32_t field) { return Bytes(Number(field)); }
 
 namespace model {
 inline constexpr uint32_t kIrVersion = Varint(1), kGraph = Bytes(7), kOpset = Bytes(8),
@@ -68,35 +55,6 @@ inline constexpr uint32_t kKey = Bytes(1), kValue = Bytes(2);
 }  // namespace tensor
 namespace sparse {
 inline constexpr uint32_t kValues = Bytes(1), kIndices = Bytes(2), kDims = Varint(3);
-}
-
-inline Reader Open(std::string_view message) { return {message.data(), message.size()}; }
-
-inline std::string_view View(Reader& reader) {
-  const protozero::data_view view = reader.get_view();
-  return {view.data(), view.size()};
-}
-
-// Calls `visit` with the contents of each occurrence of a Bytes field.
-template <typename Visit>
-void ForEach(std::string_view message, uint32_t field, Visit visit) {
-  for (Reader reader = Open(message); reader.next(Number(field), protozero::pbf_wire_type{2});) {
-    visit(View(reader));
-  }
-}
-
-// The contents of a Bytes field. If there is none, data() is null.
-inline std::string_view Find(std::string_view message, uint32_t field) {
-  std::string_view last;
-  ForEach(message, field, [&last](std::string_view contents) { last = contents; });
-  return last;
-}
-
-// Calls `visit` with each integer in the current field, packed or not.
-template <typename Visit>
-void ForEachInt(Reader& reader, Visit visit) {
-  if (reader.has_wire_type(protozero::pbf_wire_type::varint)) return visit(reader.get_int64());
-  for (const int64_t number : reader.get_packed_int64()) visit(number);
 }
 
 }  // namespace dimsat::onnx::wire

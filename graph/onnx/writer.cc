@@ -1,8 +1,6 @@
 // Writes a model by copying the bytes that it was read from, opening only the messages on the way
 // to a declaration. Whatever dimsat does not understand is thereby kept.
 #include <algorithm>
-#include <filesystem>
-#include <protozero/pbf_writer.hpp>
 #include <string>
 #include <vector>
 
@@ -21,42 +19,66 @@ namespace {
 // Protobuf's own limit.
 constexpr size_t kMaxMessageBytes = INT32_MAX;
 
-void AppendBytes(std::string& message, uint32_t field, std::string_view contents) {
-  protozero::add_varint_to_buffer(&message, field);
-  protozero::add_varint_to_buffer(&message, contents.size());
-  message.append(contents);
-}
+// A message in pieces. Its long stretches of the original are not copied, since weights are there.
+class Rope {
+ public:
+  size_t size() const { return size_; }
 
-void AppendInt(std::string& message, uint32_t field, int64_t number) {
-  protozero::pbf_writer(message).add_int64(wire::Number(field), number);
-}
+  void Append(std::string_view bytes) {
+    if (pieces_.empty() || !pieces_.back().original.empty()) pieces_.emplace_back();
+    pieces_.back().own.append(bytes);
+    size_ += bytes.size();
+  }
 
-// Copies `message`, except for the fields at which `replace(field, contents, copy)` is true.
-// `contents` is empty for a number.
-template <typename Replace>
-std::string Edit(std::string_view message, Replace replace) {
-  std::string copy;
-  copy.reserve(message.size());
-  size_t start = 0;
-  for (wire::Reader reader = wire::Open(message); reader.next();) {
-    const uint32_t field = reader.tag_and_type();
-    std::string_view contents;
-    if (field == wire::Packed(field)) {
-      contents = wire::View(reader);
-    } else {
-      reader.skip();
+  void AppendOriginal(std::string_view part) {
+    if (part.size() < ModelBytes::kMinHole) return Append(part);
+    Append({});
+    pieces_.back().original = part;
+    size_ += part.size();
+  }
+
+  void AppendField(uint32_t tag, const Rope& contents) {
+    Append(wire::Header(tag, contents.size()));
+    for (const Piece& piece : contents.pieces_) {
+      Append(piece.own);
+      AppendOriginal(piece.original);
     }
-    const size_t end = message.size() - reader.length();
-    if (!replace(field, contents, copy)) copy.append(message, start, end - start);
-    start = end;
+  }
+
+  absl::Status Stream(const ModelBytes& original, internal::Sink sink) const {
+    for (const Piece& piece : pieces_) {
+      DIMSAT_RETURN_IF_ERROR(sink(piece.own));
+      DIMSAT_RETURN_IF_ERROR(original.Stream(piece.original, sink));
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  struct Piece {
+    std::string own;
+    std::string_view original;  // Comes after it.
+  };
+
+  std::vector<Piece> pieces_;
+  size_t size_ = 0;
+};
+
+// Copies `message`, except for the fields at which `replace(field, copy)` is true.
+template <typename Replace>
+Rope Edit(std::string_view message, Replace replace) {
+  Rope copy;
+  for (const wire::Field& field : wire::Fields(message)) {
+    if (!replace(field, copy)) copy.AppendOriginal(field.encoded);
   }
   return copy;
 }
 
-std::string Without(std::string_view message, std::initializer_list<uint32_t> fields) {
-  return Edit(message, [fields](uint32_t field, std::string_view, std::string&) {
-    return std::ranges::find(fields, field) != fields.end();
-  });
+std::string Without(std::string_view message, std::initializer_list<uint32_t> tags) {
+  std::string rest;
+  for (const wire::Field& field : wire::Fields(message)) {
+    if (std::ranges::find(tags, field.tag) == tags.end()) rest.append(field.encoded);
+  }
+  return rest;
 }
 
 // Whether ONNX can say it. A declaration without an element type is invalid.
@@ -76,12 +98,12 @@ std::string ShapeProto(std::string_view old, std::span<const Extent> dims) {
   for (size_t i = 0; i < dims.size(); ++i) {
     std::string dim;
     if (dims[i].size >= 0) {
-      AppendInt(dim, tag::kSize, dims[i].size);
+      dim += wire::Header(tag::kSize, dims[i].size);
     } else if (!dims[i].label.empty()) {
-      AppendBytes(dim, tag::kLabel, dims[i].label);
+      dim += wire::Encode(tag::kLabel, dims[i].label);
     }
     if (old_dims.size() == dims.size()) dim += Without(old_dims[i], {tag::kSize, tag::kLabel});
-    AppendBytes(shape, tag::kDim, dim);
+    shape += wire::Encode(tag::kDim, dim);
   }
   return shape + Without(old, {tag::kDim});
 }
@@ -94,29 +116,26 @@ std::string TypeProto(std::string_view old, const Type& type) {
   const std::string_view old_inner = wire::Find(old, field);
   std::string inner;
   if (field != tag::kTensor) {
-    AppendBytes(inner, tag::kMember,
-                TypeProto(wire::Find(old_inner, tag::kMember), type.members[0]));
+    inner +=
+        wire::Encode(tag::kMember, TypeProto(wire::Find(old_inner, tag::kMember), type.members[0]));
     inner += Without(old_inner, {tag::kMember});
   } else if (type.ranked) {
-    AppendInt(inner, tag::kDType, static_cast<int64_t>(type.dtype));
-    AppendBytes(inner, tag::kShape, ShapeProto(wire::Find(old_inner, tag::kShape), type.dims));
+    inner += wire::Header(tag::kDType, static_cast<uint64_t>(type.dtype));
+    inner += wire::Encode(tag::kShape, ShapeProto(wire::Find(old_inner, tag::kShape), type.dims));
     inner += Without(old_inner, {tag::kDType, tag::kShape});
   } else {
-    AppendInt(inner, tag::kDType, static_cast<int64_t>(type.dtype));
+    inner += wire::Header(tag::kDType, static_cast<uint64_t>(type.dtype));
     inner += Without(old_inner, {tag::kDType});
   }
-  std::string proto;
-  AppendBytes(proto, field, inner);
-  return proto + Without(old, {tag::kTensor, tag::kSequence, tag::kOptional, tag::kMap,
-                               tag::kOpaque, tag::kSparseTensor});
+  return wire::Encode(field, inner) + Without(old, {tag::kTensor, tag::kSequence, tag::kOptional,
+                                                    tag::kMap, tag::kOpaque, tag::kSparseTensor});
 }
 
 std::string ValueInfoProto(std::string_view old, std::string_view name, const Type& type) {
   namespace tag = wire::value_info;
-  std::string proto;
-  AppendBytes(proto, tag::kName, name);
-  AppendBytes(proto, tag::kType, TypeProto(wire::Find(old, tag::kType), type));
-  return proto + Without(old, {tag::kName, tag::kType});
+  return wire::Encode(tag::kName, name) +
+         wire::Encode(tag::kType, TypeProto(wire::Find(old, tag::kType), type)) +
+         Without(old, {tag::kName, tag::kType});
 }
 
 class ModelWriter {
@@ -124,12 +143,12 @@ class ModelWriter {
   ModelWriter(const Graph& graph, const ModelFile& file, std::span<const Type> types)
       : graph_(graph), file_(file), types_(types) {}
 
-  std::string Model() {
-    return Edit(file_.contents.bytes, [&](uint32_t field, std::string_view body, std::string& out) {
-      in_function_ = field == wire::model::kFunction;
-      if (!in_function_ && field != wire::model::kGraph) return false;
-      AppendBytes(out, field,
-                  Body(body, in_function_ ? wire::function::kNode : wire::graph::kNode));
+  Rope Model() {
+    return Edit(file_.bytes.image(), [&](const wire::Field& field, Rope& out) {
+      in_function_ = field.tag == wire::model::kFunction;
+      if (!in_function_ && field.tag != wire::model::kGraph) return false;
+      out.AppendField(field.tag, Body(field.contents,
+                                      in_function_ ? wire::function::kNode : wire::graph::kNode));
       return true;
     });
   }
@@ -154,26 +173,32 @@ class ModelWriter {
   }
 
   // A GraphProto or a FunctionProto. Its nodes come out sorted, as onnx's checker demands.
-  std::string Body(std::string_view proto, uint32_t node_field) {
+  Rope Body(std::string_view proto, uint32_t node_tag) {
     namespace tag = wire::graph;
     const ModelFile::Body& body = file_.bodies.at(proto.data());
-    std::vector<std::string_view> nodes;
-    wire::ForEach(proto, node_field, [&nodes](std::string_view node) { nodes.push_back(node); });
+    std::vector<wire::Field> nodes;
+    for (const wire::Field& field : wire::Fields(proto)) {
+      if (field.tag == node_tag) nodes.push_back(field);
+    }
     Pending pending = PendingIn(body.region);
     size_t next = 0;
-    std::string copy = Edit(proto, [&](uint32_t field, std::string_view old, std::string& out) {
-      if (field == node_field) {
-        const std::string_view node = nodes[body.order.empty() ? next : body.order[next]];
-        const bool plain = body.region.nodes[next++].regions.empty();
-        AppendBytes(out, field, plain ? node : std::string_view(NodeWithRegions(node)));
+    Rope copy = Edit(proto, [&](const wire::Field& field, Rope& out) {
+      if (field.tag == node_tag) {
+        const wire::Field& node = nodes[body.order.empty() ? next : body.order[next]];
+        if (body.region.nodes[next++].regions.empty()) {
+          out.AppendOriginal(node.encoded);
+        } else {
+          out.AppendField(node_tag, NodeWithRegions(node.contents));
+        }
         return true;
       }
       const bool declares =
-          field == tag::kInput || field == tag::kOutput || field == tag::kValueInfo;
+          field.tag == tag::kInput || field.tag == tag::kOutput || field.tag == tag::kValueInfo;
       if (!declares || pending.empty()) return false;
-      const auto found = pending.find(wire::Find(old, wire::value_info::kName));
+      const auto found = pending.find(wire::Find(field.contents, wire::value_info::kName));
       if (found == pending.end()) return false;
-      AppendBytes(out, field, ValueInfoProto(old, found->first, *found->second.first));
+      out.Append(wire::Encode(field.tag,
+                              ValueInfoProto(field.contents, found->first, *found->second.first)));
       found->second.second = true;
       return true;
     });
@@ -181,21 +206,22 @@ class ModelWriter {
       for (const ValueId id : node.outputs) {
         const auto found = id == kAbsent ? pending.end() : pending.find(graph_.values[id].name);
         if (found == pending.end() || found->second.second) continue;
-        AppendBytes(copy, tag::kValueInfo, ValueInfoProto({}, found->first, types_[id]));
+        copy.Append(wire::Encode(tag::kValueInfo, ValueInfoProto({}, found->first, types_[id])));
       }
     }
     return copy;
   }
 
-  std::string NodeWithRegions(std::string_view node) {
-    const auto edit_graph = [this](uint32_t field, std::string_view graph, std::string& out) {
-      if (field != wire::attribute::kGraph && field != wire::attribute::kGraphs) return false;
-      AppendBytes(out, field, Body(graph, wire::graph::kNode));
+  Rope NodeWithRegions(std::string_view node) {
+    namespace tag = wire::attribute;
+    const auto edit_graph = [this](const wire::Field& field, Rope& out) {
+      if (field.tag != tag::kGraph && field.tag != tag::kGraphs) return false;
+      out.AppendField(field.tag, Body(field.contents, wire::graph::kNode));
       return true;
     };
-    return Edit(node, [&](uint32_t field, std::string_view attribute, std::string& out) {
-      if (field != wire::node::kAttribute) return false;
-      AppendBytes(out, field, Edit(attribute, edit_graph));
+    return Edit(node, [&](const wire::Field& field, Rope& out) {
+      if (field.tag != wire::node::kAttribute) return false;
+      out.AppendField(field.tag, Edit(field.contents, edit_graph));
       return true;
     });
   }
@@ -206,70 +232,55 @@ class ModelWriter {
   bool in_function_ = false;
 };
 
-struct DataCopy {
-  internal::SharedBytes data;
-  std::filesystem::path target;
-};
+const ModelFile* FileOf(const Graph& graph) {
+  return dynamic_cast<const ModelFile*>(graph.arena.get());
+}
 
-// The data files that a model written to `path` would lack. Fails if that, or copying them, would
-// destroy data.
-absl::StatusOr<std::vector<DataCopy>> PlanDataCopies(const Tensors& tensors,
-                                                     const std::string& path) {
-  namespace fs = std::filesystem;
-  std::vector<DataCopy> copies;
-  std::error_code error;
-  const fs::path folder = fs::canonical(("." / fs::path(path)).parent_path(), error);
-  if (folder.empty() || tensors.folder().empty()) return copies;
-  for (const std::string_view location : tensors.locations()) {
-    // Data that the model could not use where it was stays out of reach.
-    const absl::StatusOr<std::string> source = LocateInside(tensors.folder(), location);
-    if (!source.ok() || !fs::exists(*source, error)) continue;
-    DIMSAT_ASSIGN_OR_RETURN(const std::string target, LocateInside(folder, location));
-    if (const fs::path model = fs::weakly_canonical(path, error);
-        model == *source || model == target) {
-      return absl::InvalidArgumentError(
-          absl::StrFormat("cannot write %s: that is the name of the model's external data", path));
-    }
-    if (fs::equivalent(*source, target, error)) continue;
-    DIMSAT_ASSIGN_OR_RETURN(internal::SharedBytes data, internal::MapFile(*source));
-    const absl::StatusOr<internal::SharedBytes> present = internal::MapFile(target);
-    if (absl::IsNotFound(present.status())) {
-      copies.push_back({std::move(data), target});
-    } else if (!present.ok() || present->bytes != data.bytes) {
-      return absl::AlreadyExistsError(absl::StrFormat(
-          "cannot write %s: it needs its external data at %s, where there is another file", path,
-          target));
-    }
+absl::StatusOr<Rope> WithTypes(const Graph& graph, std::span<const Type> types) try {
+  if (FileOf(graph) == nullptr) {
+    return absl::InvalidArgumentError(
+        "only a model that was read from ONNX can be written as ONNX");
   }
-  return copies;
+  Rope model = ModelWriter(graph, *FileOf(graph), types).Model();
+  if (model.size() <= kMaxMessageBytes) return model;
+  return absl::ResourceExhaustedError("with its shapes the model is past protobuf's limit of 2 GB");
+} catch (const wire::Corrupt&) {
+  return absl::InvalidArgumentError("a declaration in the ONNX model is corrupt");
 }
 
 }  // namespace
 }  // namespace onnx
 
-absl::StatusOr<std::string> SerializeOnnx(const Graph& graph, std::span<const Type> types) try {
-  const auto* file = dynamic_cast<const onnx::ModelFile*>(graph.arena.get());
-  if (file == nullptr) {
-    return absl::InvalidArgumentError(
-        "only a model that was read from ONNX can be written as ONNX");
-  }
-  std::string bytes = onnx::ModelWriter(graph, *file, types).Model();
-  if (bytes.size() <= onnx::kMaxMessageBytes) return bytes;
-  return absl::ResourceExhaustedError("with its shapes the model is past protobuf's limit of 2 GB");
-} catch (const protozero::exception&) {
-  return absl::InvalidArgumentError("a declaration in the ONNX model is corrupt");
+absl::Status StreamOnnx(const Graph& graph, std::span<const Type> types, ByteSink sink) {
+  DIMSAT_ASSIGN_OR_RETURN(const onnx::Rope model, onnx::WithTypes(graph, types));
+  return model.Stream(onnx::FileOf(graph)->bytes, sink);
+}
+
+absl::StatusOr<std::string> SerializeOnnx(const Graph& graph, std::span<const Type> types) {
+  DIMSAT_ASSIGN_OR_RETURN(const onnx::Rope model, onnx::WithTypes(graph, types));
+  std::string bytes;
+  bytes.reserve(model.size());
+  DIMSAT_RETURN_IF_ERROR(model.Stream(onnx::FileOf(graph)->bytes, internal::AppendTo{bytes}));
+  return bytes;
 }
 
 absl::Status WriteOnnx(const Graph& graph, std::span<const Type> types, const std::string& path) {
-  DIMSAT_ASSIGN_OR_RETURN(const std::string bytes, SerializeOnnx(graph, types));
-  const auto& file = static_cast<const onnx::ModelFile&>(*graph.arena);
-  DIMSAT_ASSIGN_OR_RETURN(const auto copies, onnx::PlanDataCopies(file.tensors, path));
-  for (const onnx::DataCopy& copy : copies) {
-    std::error_code reported_by_the_write;
-    std::filesystem::create_directories(copy.target.parent_path(), reported_by_the_write);
-    DIMSAT_RETURN_IF_ERROR(internal::ReplaceFile(copy.target, copy.data.bytes));
+  DIMSAT_ASSIGN_OR_RETURN(const onnx::Rope model, onnx::WithTypes(graph, types));
+  const onnx::ModelFile& file = *onnx::FileOf(graph);
+  DIMSAT_RETURN_IF_ERROR(
+      onnx::CarryDataAlong(file.tensors.folders(), file.tensors.locations(), path));
+  return internal::ReplaceFile(path,
+                               [&](internal::Sink sink) { return model.Stream(file.bytes, sink); });
+}
+
+std::vector<DataFile> DataFilesOf(const Graph& graph) {
+  std::vector<DataFile> files;
+  if (const onnx::ModelFile* model = onnx::FileOf(graph)) {
+    for (const std::string_view location : model->tensors.locations()) {
+      files.push_back({location, model->tensors.folders().Locate(location).status()});
+    }
   }
-  return internal::ReplaceFile(path, bytes);
+  return files;
 }
 
 }  // namespace dimsat

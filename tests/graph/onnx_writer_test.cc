@@ -1,8 +1,11 @@
 #include <sys/resource.h>
 
+#include <algorithm>
 #include <csignal>
+#include <random>
 
 #include "dimsat/model_io.h"
+#include "files.h"
 #include "graph/onnx_bytes.h"
 #include "graph/support.h"
 
@@ -146,12 +149,104 @@ TEST_F(OnnxWriter, NeverOverwritesWeights) {
   EXPECT_FALSE(std::filesystem::exists(folder_.Path("out/m.onnx")));
 }
 
-TEST_F(OnnxWriter, CopiesNothingThatIsMissingOrOutside) {
+TEST_F(OnnxWriter, PassesOverDataThatWasMissingAlready) {
+  const Graph graph = WithExternalData("gone.bin");
+  EXPECT_TRUE(WriteOnnx(graph, {}, folder_.Path("out/m.onnx")).ok());
+  EXPECT_TRUE(absl::IsNotFound(DataFilesOf(graph).at(0).status));
+}
+
+TEST_F(OnnxWriter, RefusesToLeaveBehindDataThatIsOutOfReach) {
   std::filesystem::create_symlink(folder_.Write("elsewhere", "ab"), folder_.Path("in/link"));
-  for (const std::string location : {"link", "gone.bin"}) {
-    EXPECT_TRUE(WriteOnnx(WithExternalData(location), {}, folder_.Path("out/m.onnx")).ok());
-    EXPECT_FALSE(std::filesystem::exists(folder_.Path("out/" + location)));
+  const Graph graph = WithExternalData("link");
+  EXPECT_THAT(MessageOf(WriteOnnx(graph, {}, folder_.Path("out/m.onnx"))),
+              HasSubstr("'link' is not inside the model's folder, so it cannot be taken along"));
+  EXPECT_TRUE(std::filesystem::is_empty(folder_.Path("out/.")));
+  EXPECT_TRUE(WriteOnnx(graph, {}, folder_.Path("in/beside.onnx")).ok());
+}
+
+// In a Hugging Face cache both the model and its data are links into one folder of blobs.
+TEST_F(OnnxWriter, TakesDataAlongFromBesideTheRealModel) {
+  namespace fs = std::filesystem;
+  const auto tensor = [](const char* name) {
+    return pb::Initializer(pb::Tensor(name, DType::kInt8, {2}, pb::External(name)));
+  };
+  folder_.Write("blobs/1", pb::Model(tensor("linked.bin") + tensor("beside.bin")));
+  folder_.Write("blobs/2", "ab");
+  folder_.Write("blobs/beside.bin", "cd");
+  fs::create_symlink("../blobs/1", folder_.Path("snapshot/m.onnx"));
+  fs::create_symlink("../blobs/2", folder_.Path("snapshot/linked.bin"));
+  const Graph graph = Must(ReadModel(folder_.Path("snapshot/m.onnx")));
+  ASSERT_TRUE(WriteOnnx(graph, {}, folder_.Path("out/m.onnx")).ok());
+  EXPECT_EQ(folder_.Read("out/linked.bin") + folder_.Read("out/beside.bin"), "abcd");
+  EXPECT_FALSE(fs::is_symlink(folder_.Path("out/linked.bin")));
+  EXPECT_TRUE(WriteOnnx(graph, {}, folder_.Path("snapshot/beside.onnx")).ok());
+}
+
+class LargeModel : public OnnxWriter {
+ protected:
+  static std::string Noise(size_t size) {
+    std::mt19937 random(size);
+    std::string bytes(size, 0);
+    for (char& byte : bytes) byte = static_cast<char>(random() % 100);
+    return bytes;
   }
+
+  static std::string Weights(const std::string& name, int field, const std::string& bytes) {
+    return pb::Tensor(name, DType::kInt8, {std::ssize(bytes)}, pb::Bytes(field, bytes));
+  }
+
+  const std::string raw_ = Noise(3'000'000);
+  const std::string listed_ = Noise(100'000);
+  // Raw weights, a list of elements, and a constant inside a branch.
+  const std::string model_ = pb::Model(
+      pb::Initializer(Weights("raw", 9, raw_)) + pb::Initializer(Weights("listed", 5, listed_)) +
+      pb::Node("If", {"raw"}, {"y"},
+               pb::Attribute(
+                   "then_branch",
+                   pb::Bytes(6, pb::Node("Constant", {}, {"k"},
+                                         pb::Attribute("value",
+                                                       pb::Bytes(5, Weights("k", 9, listed_))))))));
+  const std::string path_ = folder_.Write("m.onnx", model_);
+};
+
+TEST_F(LargeModel, IsReadAndWrittenWhole) {
+  const Graph graph = Must(ReadModel(path_));
+  for (const auto& [name, bytes] : {std::pair("raw", raw_), std::pair("listed", listed_)}) {
+    EXPECT_TRUE(std::ranges::equal(Must(Named(graph, name).constant->Ints()), bytes)) << name;
+  }
+  ASSERT_TRUE(WriteOnnx(graph, {}, path_).ok());
+  EXPECT_TRUE(folder_.Read("m.onnx") == model_);
+  EXPECT_TRUE(Must(SerializeOnnx(graph, {})) == model_);
+}
+
+TEST_F(LargeModel, OutlivesItsFileBeingRewritten) {
+  const Graph graph = Must(ReadModel(path_));
+  folder_.Write("m.onnx", "short");
+  EXPECT_EQ(graph.main.nodes[0].regions[0].nodes[0].op, "Constant");
+  EXPECT_THAT(MessageOf(Named(graph, "raw").constant->Bytes()), HasSubstr("it has changed"));
+  EXPECT_THAT(MessageOf(WriteOnnx(graph, {}, folder_.Path("out.onnx"))),
+              HasSubstr("it has changed"));
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder_.Path(".")), {}), 1);
+}
+
+TEST_F(LargeModel, CutShortIsCorrupt) {
+  for (const size_t size : {size_t{2'000'000}, model_.size() - 50'000}) {
+    EXPECT_THAT(MessageOf(ReadModel(folder_.Write("cut.onnx", model_.substr(0, size)))),
+                HasSubstr("truncated"));
+  }
+}
+
+TEST_F(OnnxWriter, AnInterruptedWriteLeavesNothingBehind) {
+  const std::string path = folder_.Write("m.onnx", "precious");
+  const auto interrupt = [](internal::Sink sink) {
+    sink("first").IgnoreError();
+    std::raise(SIGINT);
+    return sink("second");
+  };
+  EXPECT_EXIT((std::signal(SIGINT, SIG_DFL), internal::ReplaceFile(path, interrupt).IgnoreError()),
+              ::testing::KilledBySignal(SIGINT), "");
+  EXPECT_EQ(folder_.Read("m.onnx"), "precious");
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder_.Path(".")), {}), 1);
 }
 
 }  // namespace
