@@ -1,24 +1,14 @@
-// The kernels that map, move and reduce elements. work.h says how they are called.
+// The kernels that map and move elements. work.h says how they are called.
 #pragma once
 
 #include <array>
 #include <cstdint>
-#include <type_traits>
 
 #include "backend/functions.h"
 #include "backend/view.h"
 #include "backend/work.h"
 
 namespace dimsat::runtime {
-
-template <typename T>
-DIMSAT_ANYWHERE T Load(const View& view, int64_t i) {
-  if constexpr (std::is_same_v<T, double>) {
-    return view.Real(i);
-  } else {
-    return view.Int(i);
-  }
-}
 
 // Applies a function over strided operands. With kIdentity it is also the cast, the transpose, the
 // slice and the broadcast. The last axis is the grid's width.
@@ -90,52 +80,6 @@ struct IotaKernel {
   View out;
 };
 
-// Folds the middle axis of [rows, length, width].
-struct ReduceKernel {
-  enum class Mode : uint8_t {
-    kTotal,    // out is [rows, width], and `length` is not 0.
-    kRunning,  // out is as large as the input.
-    kWinner,   // out is the index of the element that `fn` prefers, which is a comparison.
-  };
-
-  DIMSAT_ANYWHERE void operator()(int64_t row, Columns columns) const {
-    for (const int64_t column : columns) {
-      if (in.real()) {
-        Fold<double>(row, column, columns.width);
-      } else {
-        Fold<int64_t>(row, column, columns.width);
-      }
-    }
-  }
-
-  template <typename T>
-  DIMSAT_ANYWHERE void Fold(int64_t row, int64_t column, int64_t width) const {
-    T state = 0;
-    int64_t winner = 0;
-    for (int64_t k = 0; k < length; ++k) {
-      const int64_t at = (row * length + k) * width + column;
-      const T next = Load<T>(in, at);
-      if (k == 0) {
-        state = next;
-      } else if (mode != Mode::kWinner) {
-        state = Apply(fn, state, next, T{0});
-      } else if (Choose(fn, next, state, T{0}) != 0) {
-        state = next;
-        winner = k;
-      }
-      if (mode == Mode::kRunning) out.Store(at, state);
-    }
-    if (mode == Mode::kTotal) out.Store(row * width + column, state);
-    if (mode == Mode::kWinner) out.Store(row * width + column, winner);
-  }
-
-  Mode mode;
-  Fn fn;
-  View out;
-  View in;
-  int64_t length;
-};
-
 // out[o, k, :] = in[o, indices[k], :], where in is [outer, length, width]. A row is one (o, k).
 struct TakeKernel {
   DIMSAT_ANYWHERE void operator()(int64_t row, Columns columns) const {
@@ -148,30 +92,6 @@ struct TakeKernel {
   View indices;  // `count` of them, all in range.
   int64_t count;
   int64_t length;
-};
-
-// out[indices[k], :] = fn(updates[k, :], out[indices[k], :]). The grid has one row and k is a loop,
-// so repeated indices give the same result on every device.
-struct ScatterKernel {
-  DIMSAT_ANYWHERE void operator()(int64_t /*row*/, Columns columns) const {
-    for (int64_t k = 0; k < count; ++k) {
-      for (const int64_t i : columns) {
-        const int64_t to = indices.Int(k) * columns.width + i;
-        const int64_t from = k * columns.width + i;
-        if (out.real()) {
-          out.Store(to, Apply(fn, updates.Real(from), out.Real(to), 0.0));
-        } else {
-          out.Store(to, Apply(fn, updates.Int(from), out.Int(to), int64_t{0}));
-        }
-      }
-    }
-  }
-
-  Fn fn;
-  View out;
-  View updates;
-  View indices;  // `count` of them, all in range.
-  int64_t count;
 };
 
 }  // namespace dimsat::runtime

@@ -11,13 +11,13 @@
 #include "absl/status/statusor.h"
 #include "backend/array_kernels.h"
 #include "backend/image_kernels.h"
+#include "backend/scan_kernel.h"
 #include "dimsat/device.h"
 
 namespace dimsat::runtime {
 
-using Kernel =
-    std::variant<MapKernel, IotaKernel, ReduceKernel, TakeKernel, ScatterKernel, UnfoldKernel,
-                 FoldKernel, GridSampleKernel, RoiAlignKernel, SuppressKernel>;
+using Kernel = std::variant<MapKernel, IotaKernel, ScanKernel, TakeKernel, UnfoldKernel, FoldKernel,
+                            GridSampleKernel, RoiAlignKernel, SuppressKernel>;
 
 // c[i] = a[i] * b[i] for each i below `batch`. The matrices are dense and row-major: a is m by k,
 // b is k by n. A step of 0 reuses one matrix for the whole batch.

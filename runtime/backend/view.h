@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <type_traits>
 
 #include "dimsat/dtype.h"
 
@@ -173,5 +174,14 @@ struct View {
     }
   }
 };
+
+template <typename T>
+DIMSAT_ANYWHERE T Load(const View& view, int64_t i) {
+  if constexpr (std::is_same_v<T, double>) {
+    return view.Real(i);
+  } else {
+    return view.Int(i);
+  }
+}
 
 }  // namespace dimsat::runtime

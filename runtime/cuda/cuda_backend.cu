@@ -2,9 +2,16 @@
 
 #include <cublas_v2.h>
 #include <cuda_runtime.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/discard_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
+#include <thrust/iterator/transform_output_iterator.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_scan.cuh>
 #include <cub/device/device_segmented_radix_sort.cuh>
 #include <cub/device/device_select.cuh>
 #include <memory>
@@ -28,6 +35,35 @@ __global__ void __launch_bounds__(kBlockSize) RunThreads(const Body body, const 
     grid.RunThread(body, thread);
   }
 }
+
+// The steps of a ScanKernel, as the function objects that CUB takes. Inlined at each of its
+// uses of them, they take minutes to compile.
+
+template <typename T>
+struct ScanItem {
+  __host__ __device__ __noinline__ ScanKernel::Partial<T> operator()(int64_t i) const {
+    return kernel.Item<T>(i);
+  }
+  ScanKernel kernel;
+};
+
+template <typename T>
+struct ScanCombine {
+  using Partial = ScanKernel::Partial<T>;
+  __host__ __device__ __noinline__ Partial operator()(const Partial& a, const Partial& b) const {
+    return kernel.Combine(a, b);
+  }
+  ScanKernel kernel;
+};
+
+template <typename T>
+struct ScanEmit {
+  __host__ __device__ __noinline__ int operator()(const ScanKernel::Partial<T>& partial) const {
+    kernel.Emit(partial);
+    return 0;
+  }
+  ScanKernel kernel;
+};
 
 absl::Status Check(cudaError_t error, const std::string& action) {
   if (error == cudaSuccess) return absl::OkStatus();
@@ -65,6 +101,7 @@ class CudaBackend final : public Backend {
     uint64_t keep = UINT64_MAX;
     DIMSAT_RETURN_IF_ERROR(Check(
         cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &keep), "set up a pool"));
+    DIMSAT_RETURN_IF_ERROR(TryOneLaunch());
     return Check(cublasCreate(&blas_), "start");
   }
 
@@ -89,6 +126,10 @@ class CudaBackend final : public Backend {
   }
 
   absl::Status Launch(const Kernel& kernel, Grid grid) override {
+    if (const auto* scan = std::get_if<ScanKernel>(&kernel); scan && scan->WantsScan(grid)) {
+      const int64_t items = grid.rows * grid.width * scan->length;
+      return scan->in.real() ? Scan<double>(*scan, items) : Scan<int64_t>(*scan, items);
+    }
     const auto blocks =
         static_cast<unsigned>(std::min((grid.threads() + kBlockSize - 1) / kBlockSize, kMaxBlocks));
     std::visit([&](const auto& body) { RunThreads<<<blocks, kBlockSize>>>(body, grid); }, kernel);
@@ -102,6 +143,11 @@ class CudaBackend final : public Backend {
 
   absl::Status Sort(const Sorting& job) override {
     return WithScratch("sort", [&job](void* scratch, size_t& bytes) {
+      // The segmented sort gives each segment only one block of threads.
+      if (job.segments == 1) {
+        return cub::DeviceRadixSort::SortPairs(scratch, bytes, job.keys, job.sorted_keys,
+                                               job.values, job.sorted_values, job.length);
+      }
       return cub::DeviceSegmentedRadixSort::SortPairs(
           scratch, bytes, job.keys, job.sorted_keys, job.values, job.sorted_values,
           job.segments * job.length, job.segments, job.offsets, job.offsets + 1);
@@ -116,6 +162,29 @@ class CudaBackend final : public Backend {
   }
 
  private:
+  // A card or a driver that the code does not suit shows only when something is launched.
+  absl::Status TryOneLaunch() {
+    std::array<int64_t, 3> counted = {};
+    DIMSAT_ASSIGN_OR_RETURN(void* const memory, Allocate(sizeof counted));
+    absl::Status status = Launch(IotaKernel{{memory, DType::kInt64}}, {1, counted.size()});
+    if (status.ok()) status.Update(Download(counted.data(), memory, sizeof counted));
+    Free(memory);
+    if (!status.ok() || counted == std::array<int64_t, 3>{0, 1, 2}) return status;
+    return absl::InternalError("a trial kernel gave a wrong result");
+  }
+
+  template <typename T>
+  absl::Status Scan(const ScanKernel& kernel, int64_t count) {
+    const auto items =
+        thrust::make_transform_iterator(thrust::counting_iterator<int64_t>(0), ScanItem<T>{kernel});
+    const auto sink = thrust::make_transform_output_iterator(thrust::make_discard_iterator(),
+                                                             ScanEmit<T>{kernel});
+    return WithScratch("scan", [&](void* scratch, size_t& bytes) {
+      return cub::DeviceScan::InclusiveScan(scratch, bytes, items, sink, ScanCombine<T>{kernel},
+                                            count);
+    });
+  }
+
   // cuBLAS is column-major, so it sees each matrix transposed: c' = b' * a'.
   template <typename T, typename Gemm>
   absl::Status MultiplyWith(Gemm gemm, const Product& p) {
@@ -144,6 +213,27 @@ class CudaBackend final : public Backend {
   absl::Status deferred_;  // From Free, for the next Download to report.
 };
 
+// What to compare when the device does not work.
+std::string Circumstances() {
+  const auto release = [](int version) {
+    return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
+  };
+  int driver = 0;
+  static_cast<void>(cudaDriverGetVersion(&driver));
+  std::string text = "The plug-in is built with CUDA " + release(CUDART_VERSION) +
+                     " for the architectures " DIMSAT_ARCHITECTURES "; " +
+                     (driver == 0 ? "no driver is installed"
+                                  : "the driver supports up to CUDA " + release(driver));
+  int device = 0;
+  cudaDeviceProp card = {};
+  if (cudaGetDevice(&device) == cudaSuccess &&
+      cudaGetDeviceProperties(&card, device) == cudaSuccess) {
+    text += std::string(", and the card (") + card.name + ") has architecture " +
+            std::to_string(card.major * 10 + card.minor);
+  }
+  return text;
+}
+
 BackendOr Open(const std::string& version) {
   if (version != DIMSAT_VERSION) {
     return absl::UnavailableError("the CUDA plug-in is from dimsat " DIMSAT_VERSION ", not " +
@@ -154,11 +244,14 @@ BackendOr Open(const std::string& version) {
   if (error != cudaSuccess || count == 0) {
     return absl::UnavailableError(
         std::string("no CUDA device is available: ") +
-        cudaGetErrorString(error == cudaSuccess ? cudaErrorNoDevice : error));
+        cudaGetErrorString(error == cudaSuccess ? cudaErrorNoDevice : error) + ". " +
+        Circumstances());
   }
   auto backend = std::make_unique<CudaBackend>();
   const absl::Status started = backend->Start();
-  if (!started.ok()) return absl::UnavailableError(started.message());
+  if (!started.ok()) {
+    return absl::UnavailableError(std::string(started.message()) + ". " + Circumstances());
+  }
   return std::unique_ptr<Backend>(std::move(backend));
 }
 

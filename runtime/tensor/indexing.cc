@@ -44,12 +44,36 @@ Tensor TuplePlaces(const Tensor& x, const Tensor& indices, int64_t batch_axes) {
   return BroadcastTo(places, indices.dims(0, -1));
 }
 
+struct Sorted {
+  Tensor keys;   // As a vector.
+  Tensor order;  // Where each came from.
+};
+
+// Sorts int64 `keys` along their last axis. Equal ones keep their order.
+Sorted SortRows(const Tensor& keys) {
+  const int64_t length = keys.dim(-1);
+  const Tensor places = BroadcastTo(Iota(keys, length), keys.dims());
+  const Sorted sorted{keys.New({keys.size()}), keys.New(keys.dims())};
+  if (!keys.ok() || keys.size() == 0) return sorted;
+  const int64_t segments = keys.size() / length;
+  const Tensor offsets = Iota(keys, segments + 1) * Whole(keys, length);
+  if (!offsets.ok()) return {};
+  keys.machine().Check(keys.machine().backend().Sort(
+      {static_cast<int>(segments), static_cast<int>(length), Int64s(offsets), Int64s(keys),
+       Int64s(places), Int64s(sorted.keys), Int64s(sorted.order)}));
+  return sorted;
+}
+
 // Each place names a run of `width` elements.
 Tensor ScatterRuns(const Tensor& x, const Tensor& places, const Tensor& updates, int64_t width,
                    Fn combine) {
   x.Require(updates.dtype() == x.dtype(), "the types agree");
   const Tensor out = Map(Fn::kIdentity, {x});
-  return out.Fill(ScatterKernel{combine, out.view(), updates.view(), places.view(), places.size()},
+  if (updates.size() == 0) return out;
+  // Sorting brings the updates of one place together, so that no two threads write there.
+  const Sorted sorted = SortRows(places.As({places.size()}));
+  return out.Fill(ScanKernel{ScanKernel::Mode::kScatter, combine, out.view(), updates.view(),
+                             places.size(), width, Int64s(sorted.keys), Int64s(sorted.order)},
                   {1, width});
 }
 
@@ -119,21 +143,9 @@ Tensor NonZero(const Tensor& x) {
 
 Ranked TopK(const Tensor& x, int64_t axis, int64_t k, bool largest) {
   if (!x.Axis(axis) || !x.Require(k >= 0 && k <= x.dim(axis), "the axis has k elements")) return {};
-  const int64_t length = x.dim(axis);
   Tensor keys = Map(Fn::kSortKey, {MoveAxis(x, axis, -1)});
   if (largest) keys = Map(Fn::kBitNot, {keys});
-  const Tensor places = BroadcastTo(Iota(x, length), keys.dims());
-  const Tensor sorted_keys = keys.New({keys.size()});
-  const Tensor order = keys.New(keys.dims());
-  if (keys.size() > 0 && length > 0) {
-    const int64_t segments = keys.size() / length;
-    const Tensor offsets = Iota(x, segments + 1) * Whole(x, length);
-    if (!offsets.ok()) return {};
-    x.machine().Check(x.machine().backend().Sort(
-        {static_cast<int>(segments), static_cast<int>(length), Int64s(offsets), Int64s(keys),
-         Int64s(places), Int64s(sorted_keys), Int64s(order)}));
-  }
-  const Tensor indices = MoveAxis(Narrow(order, -1, 0, k), -1, axis);
+  const Tensor indices = MoveAxis(Narrow(SortRows(keys).order, -1, 0, k), -1, axis);
   return {GatherElements(x, indices, axis), indices};
 }
 

@@ -9,10 +9,11 @@ namespace dimsat::runtime {
 namespace {
 
 // `x` is [outer, length, inner].
-Tensor FoldMiddle(ReduceKernel::Mode mode, Fn fn, const Tensor& x) {
-  const Tensor out = x.New(mode == ReduceKernel::Mode::kWinner ? DType::kInt64 : x.dtype(),
-                           mode == ReduceKernel::Mode::kRunning ? x.dims() : x.With(1, 1));
-  return out.Fill(ReduceKernel{mode, fn, out.view(), x.view(), x.dim(1)}, {x.dim(0), x.dim(2)});
+Tensor FoldMiddle(ScanKernel::Mode mode, Fn fn, const Tensor& x) {
+  const Tensor out = x.New(mode == ScanKernel::Mode::kWinner ? DType::kInt64 : x.dtype(),
+                           mode == ScanKernel::Mode::kRunning ? x.dims() : x.With(1, 1));
+  return out.Fill(ScanKernel{mode, fn, out.view(), x.view(), x.dim(1), x.dim(2)},
+                  {x.dim(0), x.dim(2)});
 }
 
 // What folding no elements gives.
@@ -48,7 +49,7 @@ Tensor Reduce(Fn fn, const Tensor& x, const Dims& axes, bool keep) {
   const Tensor block = moved.As(
       {Count(moved.dims(0, first)), Count(moved.dims(first, last)), Count(moved.dims(last))});
   if (block.dim(1) == 0) return BroadcastTo(Neutral(fn, x), dims);
-  return FoldMiddle(ReduceKernel::Mode::kTotal, fn, block).As(dims);
+  return FoldMiddle(ScanKernel::Mode::kTotal, fn, block).As(dims);
 }
 
 Tensor Mean(const Tensor& x, const Dims& axes, bool keep) {
@@ -71,7 +72,7 @@ Tensor FindBest(Fn prefers, const Tensor& x, int64_t axis, bool keep) {
   const auto at = x.Axis(axis);
   if (!at || !x.Require(x.dim(*at) > 0, "there is an element to choose")) return {};
   const Tensor best =
-      FoldMiddle(ReduceKernel::Mode::kWinner, prefers, x.Around(*at)).As(x.With(*at, 1));
+      FoldMiddle(ScanKernel::Mode::kWinner, prefers, x.Around(*at)).As(x.With(*at, 1));
   return keep ? best : Squeeze(best, {*at});
 }
 
@@ -80,7 +81,7 @@ Tensor CumulativeSum(const Tensor& x, int64_t axis, bool exclusive, bool reverse
   if (!at || x.size() == 0) return x;
   if (reverse) return Flip(CumulativeSum(Flip(x, *at), *at, exclusive, false), *at);
   const Tensor terms = exclusive ? Pad(x, *at, 1, -1, Padding::kConstant, x.Scalar(0)) : x;
-  return FoldMiddle(ReduceKernel::Mode::kRunning, Fn::kAdd, terms.Around(*at)).As(x.dims());
+  return FoldMiddle(ScanKernel::Mode::kRunning, Fn::kAdd, terms.Around(*at)).As(x.dims());
 }
 
 Tensor Softmax(const Tensor& x, int64_t axis) {

@@ -7,3 +7,7 @@ endif()
 
 dimsat_test(validator SOURCES validator/*.cc LIBRARIES dimsat::testing)
 target_include_directories(validator_test PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
+
+add_library(cpu_plugin MODULE EXCLUDE_FROM_ALL cpu_plugin.cc)
+target_include_directories(cpu_plugin PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
+target_link_libraries(cpu_plugin PRIVATE dimsat::executor)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <fstream>
 #include <map>
 #include <set>
@@ -85,7 +86,9 @@ class Recordings : public TargetTest {
 
   // Gives the ops whose samples have no recording.
   static std::set<std::string> Replay(Dialect dialect, const std::string& name) {
-    std::ifstream file(DIMSAT_SOURCE_DIR "/tests/runtime/recordings/" + name);
+    const char* moved = std::getenv("DIMSAT_RECORDINGS");  // In the bundle for a GPU.
+    std::ifstream file((moved ? moved : DIMSAT_SOURCE_DIR "/tests/runtime/recordings") +
+                       ("/" + name));
     std::vector<Sample> left = Samples(dialect);
     std::string sketch;
     for (std::string line; std::getline(file, line);) {

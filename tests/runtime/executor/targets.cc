@@ -35,6 +35,12 @@ class SimulatedGpu final : public Backend {
   }
   absl::Status Launch(const Kernel& kernel, Grid grid) override {
     EXPECT_GT(grid.threads(), 0);
+    if (const auto* scan = std::get_if<ScanKernel>(&kernel); scan && scan->WantsScan(grid)) {
+      const int64_t items = grid.rows * grid.width * scan->length;
+      return Unscrambled([&] {
+        return scan->in.real() ? Scan<double>(*scan, items) : Scan<int64_t>(*scan, items);
+      });
+    }
     return Unscrambled([&] {
       for (int64_t thread = grid.threads() - 1; thread >= 0; --thread) {
         std::visit([&](const auto& body) { grid.RunThread(body, thread); }, kernel);
@@ -54,6 +60,20 @@ class SimulatedGpu final : public Backend {
   }
 
  private:
+  // By doubling, so that the steps are grouped quite unlike those of a loop.
+  template <typename T>
+  static absl::Status Scan(const ScanKernel& kernel, int64_t count) {
+    std::vector<ScanKernel::Partial<T>> partials;
+    for (int64_t i = 0; i < count; ++i) partials.push_back(kernel.Item<T>(i));
+    for (int64_t reach = 1; reach < count; reach *= 2) {
+      for (int64_t i = count - 1; i >= reach; --i) {
+        partials[i] = kernel.Combine(partials[i - reach], partials[i]);
+      }
+    }
+    for (int64_t i = count - 1; i >= 0; --i) kernel.Emit(partials[i]);
+    return absl::OkStatus();
+  }
+
   template <typename Action>
   absl::Status Unscrambled(Action action) {
     Toggle();
