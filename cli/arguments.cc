@@ -154,8 +154,17 @@ void AddCoverageOptions(CLI::App& app, CoverageArguments& arguments) {
   AddRunOptions(app, arguments);
 }
 
-// Leaves out which options exclude which: CLI11 lists them in the order of their addresses.
 class PlainFormatter : public CLI::Formatter {
+  // From release 2.5 on, CLI11 would fill the footer's examples like prose.
+  std::string make_footer(const CLI::App* /*app*/) const override { return ""; }
+  std::string make_help(const CLI::App* app, std::string name,
+                        CLI::AppFormatMode mode) const override {
+    std::string text = Formatter::make_help(app, std::move(name), mode);
+    if (mode == CLI::AppFormatMode::Sub) return text;
+    return text.erase(text.find_last_not_of('\n') + 1) + "\n\n" + app->get_footer() + "\n";
+  }
+
+  // Leaves out which options exclude which: CLI11 lists them in the order of their addresses.
   std::string make_option_opts(const CLI::Option* option) const override {
     std::string text = option->get_type_size() == 0 ? "" : " " + option->get_type_name();
     if (!option->get_default_str().empty()) text += "=" + option->get_default_str();

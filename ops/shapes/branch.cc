@@ -37,7 +37,8 @@ Dim OuterBound(Op& op, Dim dim, size_t count, bool upper) {
     const std::optional<bool> rises =
         op.Decide(Substitute(dim, {{info.symbol, info.symbol + 1}}) >= dim);
     const std::optional<Dim>& end = rises == upper ? info.max : info.min;
-    dim = rises && end ? Substitute(dim, {{info.symbol, *end}}) : NoDim();
+    if (!rises || !end) return NoDim();
+    dim = Substitute(dim, {{info.symbol, *end}});
   }
   return IsTotal(op, dim) ? dim : NoDim();
 }

@@ -200,16 +200,14 @@ class LoopAnalysis {
   // What holds in every iteration holds in the first and in the last.
   void RestateChecks(const Round& round, const Dim& trips) {
     for (const Requirement& check : round.found.checks) {
-      for (const Dim& iteration : {Dim(0), trips - 1}) {
-        std::vector<Replacement> at;
-        if (!round.iteration.AsConstant()) at.push_back({round.iteration, iteration});
-        if (!pass_.symbols().Within(
-                at.empty() ? check.claim : Substitute(check.claim, {{round.iteration, 0}}),
-                outer_symbols_)) {
-          continue;
-        }
-        Restate(op_, internal::Substituted(check, at), starts_.value_or(trips >= 1));
-      }
+      const auto at = [&](const Dim& iteration) {
+        if (round.iteration.AsConstant()) return check;
+        return internal::Substituted(check, {{round.iteration, iteration}});
+      };
+      const Requirement first = at(0);
+      if (!pass_.symbols().Within(first.claim, outer_symbols_)) continue;
+      Restate(op_, first, starts_.value_or(trips >= 1));
+      Restate(op_, at(trips - 1), starts_.value_or(trips >= 1));
     }
   }
 

@@ -172,8 +172,8 @@ class FormParser {
       if (relation == "==" || relation == "!=") return std::nullopt;
       const bool upper = (relation[0] == '<') == (side > 0);
       const Expression margin = {Kind::kNumber, relation.size() == 1 ? 1 : 0};
-      (upper ? bounds.upper_bound : bounds.first) = {
-          Kind::kCall, 0, upper ? "-" : "+", {name[side + side], margin}};
+      (upper ? bounds.upper_bound : bounds.first) =
+          Expression{Kind::kCall, 0, upper ? "-" : "+", {name[side + side], margin}};
     }
     return bounds;
   }

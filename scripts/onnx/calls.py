@@ -2,10 +2,13 @@
 
 import ast
 import dataclasses
+import os
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # onnxruntime reads it as it loads.
 
 import numpy as np
 import onnx

@@ -8,11 +8,14 @@ be the same message.
 
 import argparse
 import collections
+import os
 import subprocess
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # onnxruntime reads it as it loads.
 
 import numpy as np
 import onnx

@@ -2,10 +2,13 @@
 """Runs each call in tests/onnx_recordings/*.txt at awkward sizes and writes the shapes under it."""
 
 import argparse
+import os
 import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # onnxruntime reads it as it loads.
 
 import numpy as np
 import onnx

@@ -5,11 +5,13 @@ from __future__ import annotations
 import ast
 import importlib
 import itertools
+import os
 from typing import Any
 
 import numpy as np
 from sketch import Array, Builder, Extents
 
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # onnxruntime reads it as it loads.
 onnx: Any = importlib.import_module("onnx")
 onnxruntime: Any = importlib.import_module("onnxruntime")
 

@@ -1,7 +1,11 @@
+import os
 from pathlib import Path
 
 import dimsat
 import pytest
+
+# onnxruntime reads it as it loads, here or in a child process.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
 @pytest.fixture

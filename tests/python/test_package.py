@@ -2,6 +2,7 @@ import ast
 import doctest
 import importlib.metadata
 import importlib.util
+import re
 import subprocess
 import sys
 import sysconfig
@@ -48,9 +49,21 @@ def test_the_examples_of_the_manual(root, monkeypatch):
     assert doctest.testmod(dimsat).failed == 0
 
 
+def test_scripts_turn_telemetry_off_before_onnxruntime_loads(root):
+    loading = re.compile(r'^ *(import|from) onnxruntime\b|import_module\("onnxruntime"', re.M)
+    loaders = 0
+    for script in (root / "scripts").rglob("*.py"):
+        text = script.read_text()
+        if found := loading.search(text):
+            loaders += 1
+            assert 'os.environ["ORT_DISABLE_TELEMETRY"] = "1"' in text[: found.start()], script
+    assert loaders > 0
+
+
 NEIGHBOURS = {
     "onnx": "assert onnx.shape_inference.infer_shapes(onnx.load(unet)).graph.value_info",
     "onnxruntime": "assert onnxruntime.InferenceSession(unet).get_inputs()",
+    "paddle": "assert paddle.ones([2, 3]).sum() == 6",
     "torch": "assert torch.ones(2, 3).sum() == 6",
     "z3": "s = z3.Solver(); s.add(z3.Int('x') * 2 == 1); assert s.check() == z3.unsat",
 }
