@@ -58,6 +58,19 @@ CLI::Option* AddCount(CLI::App& app, const std::string& name, int64_t& count,
       ->default_str(std::to_string(count));
 }
 
+// One of two words, of which the first is the default.
+template <typename T>
+void AddChoice(CLI::App& app, const std::string& name, T& choice, const std::string& first,
+               const std::string& second, T second_choice, const std::string& help) {
+  const auto store = [&choice, second, second_choice](const std::string& word) {
+    if (word == second) choice = second_choice;
+  };
+  app.add_option_function<std::string>(name, store, help)
+      ->type_name(first + "|" + second)
+      ->check(CLI::IsMember({first, second}).description(""))
+      ->default_str(first);
+}
+
 CLI::Option* AddJsonFlag(CLI::App& app, bool& json) {
   return app.add_flag("--json", json, "Print the result as JSON");
 }
@@ -121,22 +134,20 @@ void AddModelOptions(CLI::App& app, ModelArguments& arguments) {
   AddRepeatable(app, "--input", "NAME=[...]", arguments.inputs, "Replace the shape of an input");
   AddRepeatable(app, "--bind", "SYMBOL=N", arguments.bindings, "Give an input dimension a size");
   AddRepeatable(app, "--ops", "FILE", arguments.op_files, "Read signatures of custom ops");
+  AddChoice(app, "--runtime", arguments.runtime, "onnxruntime", "spec", Runtime::kSpec,
+            "Whose reading of an ONNX op counts");
 }
 
 void AddInferOptions(CLI::App& app, InferArguments& arguments) {
   AddModelOptions(app, arguments);
   app.add_flag("--all", arguments.all, "List every value, as --json always does");
-  AddText(app, "-o,--output", "OUT.onnx", arguments.output, "Write the model with its shapes");
+  AddText(app, "-o,--output", "OUT.onnx", arguments.output,
+          "Write the model with its shapes; - is standard output");
 }
 
 void AddRunOptions(CLI::App& app, RunArguments& arguments) {
-  const auto choose = [&arguments](const std::string& name) {
-    arguments.device = name == "cuda" ? Device::kCuda : Device::kCpu;
-  };
-  app.add_option_function<std::string>("--device", choose, "Where the kernels run")
-      ->type_name("cpu|cuda")
-      ->check(CLI::IsMember({"cpu", "cuda"}).description(""))
-      ->default_str("cpu");
+  AddChoice(app, "--device", arguments.device, "cpu", "cuda", Device::kCuda,
+            "Where the kernels run");
   AddCount(app, "--runs", arguments.runs, "Accepted sizes to try", 1, 1'000'000);
   AddCount(app, "--seed", arguments.seed, "Decides the sizes and the random data");
   AddCount(app, "--memory-limit", arguments.memory_limit_mib, "MiB of tensors that a run may hold",
@@ -146,6 +157,7 @@ void AddRunOptions(CLI::App& app, RunArguments& arguments) {
 void AddValidateOptions(CLI::App& app, ValidateArguments& arguments) {
   AddModelOptions(app, arguments);
   AddRunOptions(app, arguments);
+  app.add_flag("--strict", arguments.strict, "Exit with 3 if any node was skipped");
 }
 
 void AddCoverageOptions(CLI::App& app, CoverageArguments& arguments) {

@@ -88,6 +88,7 @@ class Batch {
       if (key == "assume") DIMSAT_RETURN_IF_ERROR(AppendStrings(key, value, query_.assumptions));
       if (key == "ints") DIMSAT_RETURN_IF_ERROR(AppendStrings(key, value, query_.signed_symbols));
     }
+    solver_.ForgetEndedSymbols();
     const Solver::Scope scope(solver_);
     DIMSAT_ASSIGN_OR_RETURN(const Predicate claim, PoseClaim(solver_, query_));
     report::WriteAnswer(json, Answer(solver_, claim, explain_));

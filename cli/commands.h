@@ -47,8 +47,10 @@ struct ModelArguments {
   std::vector<std::string> inputs;    // NAME=[DIM, ...]
   std::vector<std::string> bindings;  // SYMBOL=N
   std::vector<std::string> op_files;
+  Runtime runtime = Runtime::kOnnxRuntime;
   bool all = false;
   bool json = false;
+  bool report_aside = false;  // To standard error, since standard output takes a model.
 };
 
 struct InferArguments : ModelArguments {
@@ -63,7 +65,9 @@ struct RunArguments {
   int64_t memory_limit_mib = ValidateOptions().memory_limit >> 20;
 };
 
-struct ValidateArguments : ModelArguments, RunArguments {};
+struct ValidateArguments : ModelArguments, RunArguments {
+  bool strict = false;
+};
 
 struct CoverageArguments : RunArguments {
   bool all = false;

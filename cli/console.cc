@@ -16,6 +16,7 @@ void PrintDiagnostic(const char* kind, std::string_view message) {
 }  // namespace
 
 void Print(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); }
+void PrintAside(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
 absl::Status FlushOutput() {
   if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return absl::OkStatus();

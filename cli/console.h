@@ -8,6 +8,8 @@
 namespace dimsat::cli {
 
 void Print(std::string_view text);
+// A result, to standard error.
+void PrintAside(std::string_view text);
 // Fails if anything printed so far was lost.
 absl::Status FlushOutput();
 

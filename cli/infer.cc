@@ -1,18 +1,40 @@
+#include <string>
+#include <vector>
+
 #include "commands.h"
 #include "console.h"
-#include "dimsat/report/specialize.h"
 #include "dimsat/status_macros.h"
 #include "model.h"
 
 namespace dimsat::cli {
+namespace {
 
-absl::StatusOr<ExitCode> Run(const InferArguments& arguments) {
+constexpr std::string_view kStandardOutput = "-";
+
+absl::Status Write(const InferredModel& model, const std::string& path) {
+  std::vector<std::string> warnings;
+  const auto print = [](std::string_view piece) {
+    Print(piece);
+    return absl::OkStatus();
+  };
+  const absl::Status status = path == kStandardOutput
+                                  ? StreamAnnotated(model.graph, model.at_sizes, print, &warnings)
+                                  : WriteAnnotated(model.graph, model.at_sizes, path, &warnings);
+  for (const std::string& warning : warnings) PrintWarning(warning);
+  return status;
+}
+
+}  // namespace
+
+absl::StatusOr<ExitCode> Run(const InferArguments& given) {
+  InferArguments arguments = given;
+  arguments.report_aside = arguments.output == kStandardOutput;
+  if (arguments.report_aside && arguments.json) {
+    return absl::InvalidArgumentError("--json and -o - would both write to standard output");
+  }
   return WithModel(arguments, [&](const InferredModel& model) -> absl::StatusOr<ExitCode> {
-    if (!model.sizes.empty()) report::Specialize(model.inference, model.sizes);
-    if (arguments.output) {
-      DIMSAT_RETURN_IF_ERROR(WriteAnnotated(model.graph, model.inference, *arguments.output));
-    }
-    PrintInference(arguments, model.graph, model.inference);
+    if (arguments.output) DIMSAT_RETURN_IF_ERROR(Write(model, *arguments.output));
+    PrintInference(arguments, model.graph, model.at_sizes);
     return ExitCode::kDone;
   });
 }

@@ -5,10 +5,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "console.h"
+#include "dimsat/binder.h"
 #include "dimsat/model_io.h"
 #include "dimsat/op_rules.h"
 #include "dimsat/report/inference.h"
-#include "dimsat/report/specialize.h"
 #include "dimsat/status_macros.h"
 #include "line_reader.h"
 #include "query.h"
@@ -47,10 +47,14 @@ absl::StatusOr<OpRules> ReadOpFiles(const std::vector<std::string>& paths) {
   return rules;
 }
 
+void Report(const ModelArguments& arguments, std::string_view text) {
+  (arguments.report_aside ? PrintAside : Print)(text);
+}
+
 ExitCode ReportRejection(const ModelArguments& arguments, const Graph& graph,
                          const Inference& inference, const Rejection& rejection) {
-  Print(arguments.json ? report::InferenceJson(graph, inference, &rejection)
-                       : report::RejectionText(rejection));
+  Report(arguments, arguments.json ? report::InferenceJson(graph, inference, &rejection)
+                                   : report::RejectionText(rejection));
   if (rejection.node.empty()) {
     PrintError("these sizes break the assumption " + rejection.claim);
     return ExitCode::kUndecided;
@@ -70,7 +74,8 @@ absl::StatusOr<ExitCode> WithModel(
   absl::StatusOr<Inference> inference = Infer(graph, {.assume = arguments.assumptions,
                                                       .allow_empty = arguments.allow_empty,
                                                       .inputs = arguments.inputs,
-                                                      .rules = &rules});
+                                                      .rules = &rules,
+                                                      .runtime = arguments.runtime});
   if (absl::IsFailedPrecondition(inference.status())) {
     PrintError(inference.status());
     return ExitCode::kUndecided;
@@ -83,20 +88,16 @@ absl::StatusOr<ExitCode> WithModel(
     return ExitCode::kFalse;
   }
 
-  DIMSAT_ASSIGN_OR_RETURN(const std::vector<Replacement> sizes,
-                          report::ResolveSizes(*inference, binding));
-  if (!sizes.empty()) {
-    DIMSAT_ASSIGN_OR_RETURN(const std::optional<Rejection> rejection,
-                            report::FindRejection(*inference, sizes));
-    if (rejection) return ReportRejection(arguments, graph, *inference, *rejection);
-  }
-  return use({graph, *inference, sizes});
+  if (binding.empty()) return use({graph, *inference, binding, *inference});
+  DIMSAT_ASSIGN_OR_RETURN(const SizedInference sized, InferAt(graph, *inference, binding));
+  if (sized.rejection) return ReportRejection(arguments, graph, *inference, *sized.rejection);
+  return use({graph, *inference, binding, *sized.inference, sized.formulas_apply});
 }
 
 void PrintInference(const ModelArguments& arguments, const Graph& graph,
                     const Inference& inference) {
-  Print(arguments.json ? report::InferenceJson(graph, inference)
-                       : report::InferenceText(graph, inference, arguments.all));
+  Report(arguments, arguments.json ? report::InferenceJson(graph, inference)
+                                   : report::InferenceText(graph, inference, arguments.all));
 }
 
 }  // namespace dimsat::cli

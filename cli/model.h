@@ -1,8 +1,6 @@
 // The steps that `infer` and `validate` share.
 #pragma once
 
-#include <vector>
-
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "commands.h"
@@ -13,8 +11,10 @@ namespace dimsat::cli {
 
 struct InferredModel {
   const Graph& graph;
-  Inference& inference;
-  std::vector<Replacement> sizes;  // From --bind.
+  const Inference& symbolic;
+  const Binding& sizes;        // From --bind.
+  const Inference& at_sizes;   // `symbolic` if there are none.
+  bool formulas_apply = true;  // Whether the sizes are within its assumptions.
 };
 
 // Reads the model, infers its shapes, prints the warnings, and returns what `use` does. A model

@@ -57,12 +57,10 @@ ValidateOptions OptionsOf(const RunArguments& arguments) {
 
 absl::StatusOr<Validation> ValidateWithProgress(const InferredModel& model,
                                                 ValidateOptions options) {
-  for (const auto& [symbol, size] : model.sizes) {
-    options.bind[*symbol.AsSymbol()] = *size.AsConstant();
-  }
+  options.bind = model.sizes;
   ProgressLine line;
   options.progress = [&line](const ValidationProgress& now) { return line.Update(now); };
-  return Validate(model.graph, model.inference, options);
+  return Validate(model.graph, model.formulas_apply ? model.symbolic : model.at_sizes, options);
 }
 
 }  // namespace
@@ -73,7 +71,8 @@ absl::StatusOr<ExitCode> Run(const ValidateArguments& arguments) {
     DIMSAT_ASSIGN_OR_RETURN(const Validation validation,
                             ValidateWithProgress(model, OptionsOf(arguments)));
     Print(arguments.json ? ValidationJson(validation) : ValidationText(validation));
-    return validation.mismatches.empty() ? ExitCode::kDone : ExitCode::kFalse;
+    if (!validation.mismatches.empty()) return ExitCode::kFalse;
+    return arguments.strict && validation.ops_skipped > 0 ? ExitCode::kUndecided : ExitCode::kDone;
   });
 }
 

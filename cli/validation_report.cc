@@ -102,11 +102,12 @@ std::string ValidationText(const Validation& validation) {
       Table(absl::StrFormat("Runs on %s", Name(validation.device)), std::move(runs)),
       Table("Skipped for want of a kernel", report::Wrapped(validation.missing_kernels)),
       Table("Notes", std::move(notes)), MismatchTable(validation.mismatches),
-      absl::StrFormat("Ops run: %d, skipped: %d. Exact dimensions: %s. Bad sizes refused: %d. "
+      absl::StrFormat("Ops run: %d (%s), skipped: %d. Exact dimensions: %s. Bad sizes refused: %d. "
                       "Mismatches: %d.\n",
-                      validation.ops_run, validation.ops_skipped,
-                      Share(validation.dims_exact, validation.dims_seen), validation.refusals,
-                      validation.mismatches.size()));
+                      validation.ops_run,
+                      Share(validation.ops_run, validation.ops_run + validation.ops_skipped),
+                      validation.ops_skipped, Share(validation.dims_exact, validation.dims_seen),
+                      validation.refusals, validation.mismatches.size()));
 }
 
 std::string CoverageJson(const std::vector<OpCoverage>& ops) {

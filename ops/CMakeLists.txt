@@ -1,3 +1,3 @@
 dimsat_library(ops
-  SOURCES *.cc pass/*.cc shapes/*.cc signature/*.cc onnx/*.cc paddle/*.cc
+  SOURCES *.cc pass/*.cc shapes/*.cc signature/*.cc onnx/*.cc onnx/departures/*.cc paddle/*.cc
   PUBLIC dimsat::solver dimsat::graph dimsat::base)

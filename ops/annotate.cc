@@ -4,9 +4,14 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_format.h"
 #include "dimsat/infer.h"
 #include "dimsat/model_io.h"
+#include "dimsat/op_rules.h"
+#include "dimsat/status_macros.h"
+#include "pass/recipe.h"
 #include "pass/symbol_table.h"
+#include "pass/withheld.h"
 
 namespace dimsat {
 namespace {
@@ -14,30 +19,88 @@ namespace {
 // The inferred values as declarations, and the storage that those refer to.
 class Annotations {
  public:
-  Annotations(const Graph& graph, const Inference& inference) {
+  // `sizes_changed` says that the user gave the inputs other shapes than the model declares.
+  Annotations(const Graph& graph, const Inference& inference, std::vector<bool> untouched,
+              bool sizes_changed)
+      : sizes_changed_(sizes_changed) {
+    for (const SymbolInfo& info : inference.symbols) origins_[info.symbol] = info.origin;
+    MarkResultsWithoutRule(graph.main, inference, untouched);
     // An input dimension that the model names keeps that name, whatever it is.
-    for (const ValueId id : graph.main.arguments) {
-      const std::span<const Extent> declared = graph.values[static_cast<size_t>(id)].declared.dims;
-      for (const Extent& extent : declared) named_.insert(extent.label);
-    }
+    for (const ValueId id : graph.main.arguments) Reserve(graph.values[id].declared);
     for (const SymbolInfo& info : inference.symbols) {
-      if (!info.label.empty() && named_.contains(info.label)) texts_[info.symbol] = info.label;
+      if (info.origin != Origin::kInput) continue;
+      texts_[info.symbol] = reserved_.contains(info.label) ? info.label : info.name;
     }
-    for (size_t id = 0; id < inference.values.size() && id < graph.values.size(); ++id) {
+    for (size_t id = 0; id < graph.values.size(); ++id) {
+      if (untouched[id] || HasGap(inference.values[id])) Reserve(graph.values[id].declared);
+    }
+    for (size_t id = 0; id < graph.values.size(); ++id) {
       const Symbolic& value = inference.values[id];
-      const bool adds = value.ranked() || graph.values[id].declared.kind != Type::Kind::kTensor;
-      types_.push_back(adds ? TypeOf(value) : Type());
+      const Type& declared = graph.values[id].declared;
+      const bool adds = value.ranked() || declared.kind != Type::Kind::kTensor;
+      types_.push_back(untouched[id] ? Unchanged(declared, value)
+                       : adds        ? TypeOf(value, declared)
+                                     : Type());
     }
   }
 
   const std::vector<Type>& types() const { return types_; }
 
  private:
+  // Their declarations are all that a runtime's plug-in may have to go by.
+  static void MarkResultsWithoutRule(const Region& region, const Inference& inference,
+                                     std::vector<bool>& marks) {
+    if (inference.unsupported.empty()) return;
+    for (const Node& node : region.nodes) {
+      for (const Region& inner : node.regions) MarkResultsWithoutRule(inner, inference, marks);
+      if (!std::ranges::binary_search(inference.unsupported, RuleName(node))) continue;
+      for (const ValueId id : node.outputs) {
+        if (id != kAbsent) marks[id] = true;
+      }
+    }
+  }
+
+  void Reserve(const Type& declared) {
+    for (const Extent& extent : declared.dims) reserved_.insert(extent.label);
+  }
+
+  bool IsGap(const Dim& dim) {
+    if (!dim.ok() || dim.AsConstant()) return !dim.ok();
+    const auto [entry, is_new] = origins_.try_emplace(dim, Origin::kInput);
+    Origin& origin = entry->second;
+    for (const Dim& symbol : is_new ? dim.Symbols() : std::vector<Dim>()) {
+      origin = std::max(origin, origins_.try_emplace(symbol, Origin::kUnknown).first->second);
+    }
+    return origin == Origin::kUnknown;
+  }
+
+  bool HasGap(const Symbolic& value) {
+    return !value.ranked() ||
+           std::ranges::any_of(value.shape(), [this](const Dim& dim) { return IsGap(dim); });
+  }
+
+  // Nothing, unless the user's shapes have made some of the declared sizes false.
+  Type Unchanged(const Type& declared, const Symbolic& value) {
+    if (!sizes_changed_ || !declared.ranked || value.shape().rank() != std::ssize(declared.dims)) {
+      return {};
+    }
+    std::vector<Extent>& dims = extents_.emplace_back(declared.dims.begin(), declared.dims.end());
+    for (int64_t i = 0; i < value.shape().rank(); ++i) {
+      const Dim dim = value.shape()[i];
+      if (dims[i].size >= 0 && !dim.SameAs(dims[i].size) && !IsGap(dim)) dims[i] = {};
+    }
+    return {Type::Kind::kTensor, declared.dtype, true, dims};
+  }
+
   Extent ExtentOf(const Dim& dim) {
     if (!dim.ok() || dim.AsConstant())
       return {.size = std::max<int64_t>(dim.AsConstant().value_or(-1), -1)};
     const auto [entry, is_new] = texts_.try_emplace(dim);
-    if (is_new) entry->second = dim.ToString();
+    if (is_new) {
+      // Runtimes take equal names for equal sizes, and the model may mean another by this one.
+      entry->second = dim.ToString();
+      while (reserved_.contains(entry->second)) entry->second = "(" + entry->second + ")";
+    }
     return {.label = entry->second};
   }
 
@@ -55,7 +118,7 @@ class Annotations {
     return TypeOf(Symbolic::Unranked(list.dtype()));
   }
 
-  Type TypeOf(const Symbolic& value) {
+  Type TypeOf(const Symbolic& value, const Type& declared = {}) {
     if (value.dtype() == DType::kUnknown) return {};
     if (value.is_list()) {
       const bool optional = value.kind() == Symbolic::Kind::kOptional;
@@ -65,26 +128,84 @@ class Annotations {
               .members = std::span(&members_.emplace_back(item), 1)};
     }
     std::vector<Extent>& dims = extents_.emplace_back();
-    for (const Dim& dim : value.shape()) dims.push_back(ExtentOf(dim));
+    // Where inference has a gap, the model's own word is the better one.
+    const bool comparable = !sizes_changed_ && value.shape().rank() == std::ssize(declared.dims);
+    for (const Dim& dim : value.shape()) {
+      const Extent old = comparable ? declared.dims[dims.size()] : Extent();
+      const bool says_more = (old.size >= 0 || !old.label.empty()) && IsGap(dim);
+      dims.push_back(says_more ? old : ExtentOf(dim));
+    }
     return {Type::Kind::kTensor, value.dtype(), value.ranked(), dims};
   }
 
-  std::set<std::string_view> named_;
+  const bool sizes_changed_;
+  std::set<std::string_view> reserved_;  // Names that stay in the model.
+  internal::FormMap<Dim, Origin> origins_;
   internal::FormMap<Dim, std::string> texts_;
   std::deque<std::vector<Extent>> extents_;
   std::deque<Type> members_;
   std::vector<Type> types_;
 };
 
-}  // namespace
-
-absl::StatusOr<std::string> SerializeAnnotated(const Graph& graph, const Inference& inference) {
-  return SerializeOnnx(graph, Annotations(graph, inference).types());
+void Warn(const Graph& graph, const std::vector<bool>& withheld, ValueId cause,
+          std::vector<std::string>& warnings) {
+  if (const auto count = std::ranges::count(withheld, true); count > 0) {
+    warnings.push_back(absl::StrFormat(
+        "%d values are left as they were declared: told more, ONNX's own inference would get %s "
+        "wrong or refuse it",
+        count, graph.values[cause].name));
+  }
+  for (const DataFile& file : DataFilesOf(graph)) {
+    if (!absl::IsNotFound(file.status)) continue;
+    warnings.push_back(
+        absl::StrFormat("%s, so the written model lacks it too", file.status.message()));
+  }
 }
 
-absl::Status WriteAnnotated(const Graph& graph, const Inference& inference,
-                            const std::string& path) {
-  return WriteOnnx(graph, Annotations(graph, inference).types(), path);
+// Calls `write` with what may be declared for each value.
+template <typename Write>
+auto WithAnnotations(const Graph& graph, const Inference& inference,
+                     std::vector<std::string>* warnings, const Write& write)
+    -> decltype(write(std::span<const Type>())) {
+  if (graph.dialect != Dialect::kOnnx) return write({});  // It says why not.
+  internal::Recipe recipe = internal::RecipeOf(inference);
+  recipe.unconditional = true;
+  const bool sizes_changed = !recipe.options.inputs.empty();
+  std::vector<internal::Dispute> disputes;
+  DIMSAT_ASSIGN_OR_RETURN(const Inference sure, InferBy(graph, std::move(recipe), &disputes));
+  std::vector<bool> withheld = WithheldValues(graph, sure, disputes);
+  if (warnings != nullptr) {
+    Warn(graph, withheld, disputes.empty() ? kAbsent : disputes[0].result, *warnings);
+  }
+  return write(Annotations(graph, sure, std::move(withheld), sizes_changed).types());
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> SerializeAnnotated(const Graph& graph, const Inference& inference,
+                                               std::vector<std::string>* warnings) {
+  return WithAnnotations(graph, inference, warnings,
+                         [&](std::span<const Type> types) { return SerializeOnnx(graph, types); });
+}
+
+absl::Status StreamAnnotated(const Graph& graph, const Inference& inference, ByteSink sink,
+                             std::vector<std::string>* warnings) {
+  for (const DataFile& file : DataFilesOf(graph)) {
+    if (absl::IsNotFound(file.status)) continue;
+    return absl::InvalidArgumentError(absl::StrFormat(
+        "the external data '%s' cannot be taken along in a stream; write the model to a file",
+        file.location));
+  }
+  return WithAnnotations(graph, inference, warnings, [&](std::span<const Type> types) {
+    return StreamOnnx(graph, types, sink);
+  });
+}
+
+absl::Status WriteAnnotated(const Graph& graph, const Inference& inference, const std::string& path,
+                            std::vector<std::string>* warnings) {
+  return WithAnnotations(graph, inference, warnings, [&](std::span<const Type> types) {
+    return WriteOnnx(graph, types, path);
+  });
 }
 
 }  // namespace dimsat

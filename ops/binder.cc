@@ -96,6 +96,8 @@ struct Binder::Plan {
   std::vector<Slot> slots;
   std::vector<uint32_t> sources;              // For each of dims_, its place in the extents.
   std::vector<std::vector<size_t>> mentions;  // For each condition, its symbols.
+  size_t assumption_count = 0;                // They are the first conditions.
+  bool has_gaps = false;
 
   std::optional<Formulas> details;
   std::vector<CompiledCheck> checks;
@@ -143,10 +145,13 @@ absl::StatusOr<Binder> Binder::Compile(const Inference& inference) {
     for (const Dim& symbol : claim.Symbols()) mentioned.push_back(symbols.IndexOf(symbol));
   };
   for (const Predicate& fact : assumed) {
+    plan->has_gaps |= !symbols.OverInputs(fact);
     if (!symbols.OverInputs(fact)) continue;
     add_condition(fact);
     plan->checks.push_back(CompileCheck({fact}, details));
   }
+  plan->assumption_count = conditions.size();
+  plan->has_gaps |= inference.has_gaps;
   for (const Requirement& requirement : inference.requirements) add_condition(requirement.claim);
   for (const auto* list : {&inference.checks, &inference.requirements}) {
     for (const Requirement& check : *list) {
@@ -210,6 +215,17 @@ bool Binder::Bind(std::span<const int64_t> sizes) {
   for (int64_t& extent : extents) extent = std::max(extent, kDynamic);
   for (size_t i = 0; i < dims_.size(); ++i) dims_[i] = extents[plan_->sources[i]];
   return true;
+}
+
+Binder::Fit Binder::Check(std::span<const int64_t> sizes) {
+  if (Bind(sizes)) return plan_->has_gaps ? Fit::kCannotTell : Fit::kAccepted;
+  if (sizes.size() != plan_->names.size() ||
+      std::ranges::any_of(sizes, [](int64_t size) { return size < 0; })) {
+    return Fit::kRejected;
+  }
+  const std::span<const int64_t> assumed = std::span(scratch_).first(plan_->assumption_count);
+  return std::ranges::all_of(assumed, [](int64_t truth) { return truth == 1; }) ? Fit::kRejected
+                                                                                : Fit::kCannotTell;
 }
 
 std::optional<std::span<const int64_t>> Binder::ShapeOf(ValueId value) const {

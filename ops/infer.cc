@@ -5,11 +5,14 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "dimsat/stack_room.h"
 #include "dimsat/status_macros.h"
 #include "pass/accepted_sizes.h"
 #include "pass/declarations.h"
 #include "pass/inputs.h"
 #include "pass/pass.h"
+#include "pass/projection.h"
+#include "pass/shared_names.h"
 #include "shapes/lists.h"
 
 namespace dimsat {
@@ -36,7 +39,7 @@ size_t ChecksToRefute(Solver& solver, const Findings& findings, const Predicate&
 
 Conflict ExplainFailure(Solver& solver, const Findings& findings, const Requirement& failure) {
   constexpr size_t kMaxNamed = 8;
-  Conflict conflict = {{failure.node}, internal::DescribeFailure(failure)};
+  Conflict conflict = {{failure.node}, internal::DescribeFailure(failure), failure.what};
   // The last check that it takes is needed. So is the last that it takes besides, and so on.
   std::vector<size_t> needed;
   size_t count = findings.checks.size();
@@ -182,7 +185,45 @@ absl::Status Walk(Pass& pass) {
     findings.failure = findings.checks.back();
     findings.checks.pop_back();
   }
+  if (pass.running() && pass.has_checks_on_data()) {
+    for (Requirement& need : ProjectOntoInputs(pass.solver(), pass.symbols(), findings.checks)) {
+      findings.implied.push_back(std::move(need));
+    }
+  }
   return pass.status();
+}
+
+// Other engines may refuse what only the specification rules out.
+void WarnOfWaivedNeeds(Pass& pass, Inference& inference) {
+  constexpr size_t kMaxShown = 3;
+  std::vector<Requirement> on_inputs;
+  std::vector<Requirement> others;
+  for (Requirement& need : pass.findings().waived) {
+    if (!need.claim.ok() || pass.solver().Proves(need.claim)) continue;
+    const bool reducible =
+        pass.symbols().OverInputs(need.claim) && !pass.solver().Proves(!need.claim);
+    const auto same_node = [&need](const Requirement& other) { return other.node == need.node; };
+    if (!reducible && std::ranges::any_of(others, same_node)) continue;
+    (reducible ? on_inputs : others).push_back(std::move(need));
+  }
+  std::vector<Requirement> shown = internal::ReduceChecks(pass.solver(), on_inputs);
+  shown.insert(shown.end(), others.begin(), others.end());
+  for (const Requirement& need : std::span(shown).first(std::min(shown.size(), kMaxShown))) {
+    const bool telling = !need.claim.IsFalse() && pass.symbols().OverInputs(need.claim);
+    const std::string claim = telling ? " (" + need.claim.ToString() + ")" : "";
+    inference.warnings.push_back(absl::StrFormat(
+        "%s (%s): the specification needs that %s%s; onnxruntime does not, but other engines may",
+        need.node, need.op, need.what, claim));
+  }
+}
+
+std::vector<internal::Dispute> DisputesOf(Pass& pass) {
+  std::vector<internal::Dispute> disputes;
+  for (const auto& [dispute, theirs, ours] : pass.doubts()) {
+    const Dim number = pass.Simplify(theirs);
+    if (number.AsConstant() && !pass.solver().Proves(number == ours)) disputes.push_back(dispute);
+  }
+  return disputes;
 }
 
 void Report(Pass& pass, Inference& inference) {
@@ -192,7 +233,8 @@ void Report(Pass& pass, Inference& inference) {
   inference.unsupported.assign(pass.unsupported().begin(), pass.unsupported().end());
   inference.warnings = DistinctWarnings(pass, findings.warnings);
 
-  std::vector<Requirement> on_inputs;
+  // They come first, since of claims that imply each other the later one stays.
+  std::vector<Requirement> on_inputs = std::move(findings.implied);
   std::vector<Predicate> on_data = std::move(findings.bounds);
   for (const Requirement& check : findings.checks) {
     for (const Predicate& part : check.claim.Conjuncts()) {
@@ -205,6 +247,13 @@ void Report(Pass& pass, Inference& inference) {
   }
   inference.checks = std::move(findings.checks);
   inference.requirements = internal::ReduceChecks(solver, on_inputs);
+  for (const Requirement& need : findings.granted) {
+    const auto is_it = [&need](const Predicate& fact) { return fact.SameAs(need.claim); };
+    if (std::ranges::any_of(inference.assumes, is_it) &&
+        std::ranges::none_of(inference.assumed_requirements, is_it, &Requirement::claim)) {
+      inference.assumed_requirements.push_back(need);
+    }
+  }
   const std::vector<Predicate> rested_on = DistinctAssumptions(solver, findings.assumes);
   const size_t first_unassumed = inference.assumes.size();
   ShapePolisher polisher(pass, internal::AdoptLabelFormulas(pass, inference));
@@ -224,7 +273,11 @@ void Report(Pass& pass, Inference& inference) {
   for (const Predicate& fact : std::span(inference.assumes).subspan(first_unassumed)) {
     solver.Assume(fact);
   }
-  internal::WarnOfStaleDeclarations(pass, inference);
+  if (!pass.recipe().unconditional) {
+    if (!inference.conflict) WarnOfWaivedNeeds(pass, inference);
+    internal::WarnOfStaleDeclarations(pass, inference);
+  }
+  inference.has_gaps = pass.has_gaps();
   inference.symbols = MentionedSymbols(pass.symbols(), inference);
 }
 
@@ -234,12 +287,30 @@ std::string_view Name(Origin origin) {
   return origin == Origin::kInput ? "input" : origin == Origin::kData ? "data" : "unknown";
 }
 
+absl::StatusOr<Inference> internal::InferBy(const Graph& graph, Recipe recipe,
+                                            std::vector<Dispute>* disputes) {
+  return WithStackRoom([&]() -> absl::StatusOr<Inference> {
+    Inference inference;
+    inference.runtime = recipe.options.runtime;
+    inference.recipe = std::make_shared<const Recipe>(std::move(recipe));
+    const std::function<bool()>& interrupt = inference.recipe->options.interrupt;
+    inference.solver.set_interrupt(interrupt);
+    Pass pass(graph, *inference.recipe, inference.solver);
+    DIMSAT_ASSIGN_OR_RETURN(inference.assumes, DeclareInputs(pass));
+    DIMSAT_RETURN_IF_ERROR(Walk(pass));
+    Report(pass, inference);
+    if (disputes != nullptr) *disputes = DisputesOf(pass);
+    if (interrupt && interrupt()) return absl::CancelledError("inference was interrupted");
+    return inference;
+  });
+}
+
 absl::StatusOr<Inference> Infer(const Graph& graph, const InferOptions& options) {
-  Inference inference;
-  Pass pass(graph, options.rules, inference.solver);
-  DIMSAT_ASSIGN_OR_RETURN(inference.assumes, internal::DeclareInputs(pass, options));
-  DIMSAT_RETURN_IF_ERROR(Walk(pass));
-  Report(pass, inference);
+  internal::Recipe recipe = {options, options.rules != nullptr ? *options.rules : OpRules()};
+  recipe.options.rules = nullptr;
+  DIMSAT_ASSIGN_OR_RETURN(Inference inference, internal::InferBy(graph, std::move(recipe)));
+  if (inference.conflict)
+    inference.conflict->message += internal::BlameSharedNames(graph, inference);
   return inference;
 }
 

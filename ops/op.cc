@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_format.h"
 #include "pass/pass.h"
+#include "shapes/layout.h"
 #include "shapes/lists.h"
 #include "shapes/view.h"
 
@@ -72,6 +73,8 @@ Shape NameElements(Op& op, int i, MakeSymbol make_symbol) {
 
 Op::Op(internal::Pass& pass, const Node& node) : pass_(pass), node_(node) {}
 
+Runtime Op::runtime() const { return pass_.recipe().options.runtime; }
+
 const Symbolic& Op::Peek(int i) const { return pass_.Read(node_.input(static_cast<size_t>(i))); }
 
 void Op::Stop(State state, std::string problem) {
@@ -108,10 +111,11 @@ Shape Op::ShapeOf(int i, int64_t rank) {
     if (shape.rank() == rank) return shape;
     RequireEqual(shape.rank(), rank, absl::StrFormat("operand %d has rank %d", i, rank));
   }
-  Shape shape;
+  const ValueId id = node_.input(static_cast<size_t>(i));
+  const Shape* unsqueezed = ok() ? pass_.BeforeSqueeze(id) : nullptr;
+  Shape shape = unsqueezed != nullptr ? SqueezeToRank(*this, *unsqueezed, rank) : Shape();
   while (shape.rank() < std::min(rank, kMaxRank)) shape.Append(Unknown());
-  if (ok())
-    pass_.Refine(node_.input(static_cast<size_t>(i)), Symbolic::Tensor(value.dtype(), shape));
+  if (ok()) pass_.Refine(id, Symbolic::Tensor(value.dtype(), shape));
   return shape;
 }
 
@@ -231,7 +235,8 @@ std::vector<int64_t> Op::Axes(std::span<const int64_t> axes, int64_t rank) {
 
 void Op::RequireRelation(const Predicate& claim, const Dim& left, const Dim& right,
                          std::string_view what) {
-  if (!ok() || !claim.ok() || !pass_.running() || Proves(claim)) return;
+  if (!ok() || !claim.ok() || !pass_.running()) return;
+  if (Proves(claim) && !pass_.MayRestOnData(claim)) return;
   Requirement check = {claim, pass_.NameOf(node_), std::string(node_.op), std::string(what)};
   if (left.ok() && right.ok()) check.sides = {left, right};
   for (int i = 0; i < std::min(input_count(), kShownOperands); ++i) {
@@ -263,7 +268,7 @@ Shape Op::RequireSame(const Shape& a, const Shape& b, std::string_view what) {
 
 void Op::RequireAtMost(const Dim& low, const Dim& high, std::string_view what) {
   const std::optional<int64_t> constant = low.AsConstant();
-  if (constant && AtLeast(*this, high, *constant)) return;
+  if (constant && AtLeast(*this, high, *constant) && !pass_.has_checks_on_data()) return;
   RequireRelation(low <= high, low, high, what);
 }
 
@@ -282,10 +287,17 @@ void Op::Warn(std::string_view text) {
 }
 
 void Op::Assume(const Predicate& fact) {
-  if (!ok()) return;
+  if (!TryAssume(fact)) GiveUp();
+}
+
+bool Op::TryAssume(const Predicate& fact) {
+  if (!ok()) return true;
   for (const Predicate& part : fact.Conjuncts()) {
-    if (part.ok() && !Proves(part)) pass_.findings().assumes.push_back(part);
+    if (!part.ok() || Proves(part)) continue;
+    if (pass_.recipe().unconditional) return false;
+    pass_.findings().assumes.push_back(part);
   }
+  return true;
 }
 
 bool Op::Proves(const Predicate& claim) {
@@ -306,10 +318,12 @@ Dim Op::Choose(const Predicate& condition, const Dim& if_true, const Dim& if_fal
 }
 
 Dim Op::Fresh(const Dim& min, const Dim& max) {
-  return ok() ? pass_.NewSymbol(node_, Origin::kData, min.ok() ? min : 0, max) : 1;
+  return ok() ? pass_.NewSymbol(node_, pass_.OriginOfFresh(node_), min.ok() ? min : 0, max) : 1;
 }
 
-Dim Op::FreshSigned() { return ok() ? pass_.NewSymbol(node_, Origin::kData, NoDim(), NoDim()) : 1; }
+Dim Op::FreshSigned() {
+  return ok() ? pass_.NewSymbol(node_, pass_.OriginOfFresh(node_), NoDim(), NoDim()) : 1;
+}
 
 Dim Op::Unknown(const Dim& min, const Dim& max) {
   return ok() ? pass_.NewSymbol(node_, Origin::kUnknown, min.ok() ? min : 0, max) : 1;

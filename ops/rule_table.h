@@ -61,8 +61,8 @@ void AddOtherRules(RuleTable& table);
 
 namespace paddle {
 void AddRules(RuleTable& table);
-// The operand that becomes result 0 of a node whose name ends in `_`, or -1.
-int InPlaceOperand(const Node& node);
+// After the rule of an op whose name ends in `_`: says what has become of its operands.
+void ApplyInPlace(Op& op, bool has_rule);
 }  // namespace paddle
 
 }  // namespace dimsat

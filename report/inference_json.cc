@@ -26,6 +26,8 @@ class InferenceWriter {
     for (const Predicate& fact : inference_.assumes) json_.String(fact.ToString());
     json_.EndArray().Key("requires").BeginArray();
     for (const Requirement& requirement : inference_.requirements) WriteRequirement(requirement);
+    for (const Requirement& requirement : inference_.assumed_requirements)
+      WriteRequirement(requirement);
     json_.EndArray().Key("unsupported").Strings(inference_.unsupported);
     json_.Key("warnings").Strings(inference_.warnings);
     if (const std::optional<Conflict>& conflict = inference_.conflict) {

@@ -220,13 +220,19 @@ class ModelReader {
     wire::ForEach(proto, wire::function::kDefault,
                   [&](std::string_view attribute) { defaults.push_back(attribute); });
     const std::span<Attribute> attributes = file_.Array<Attribute>(defaults.size());
+    std::vector<Region> regions;
     for (size_t i = 0; i < defaults.size(); ++i) {
       DIMSAT_RETURN_IF_ERROR(attributes_.Read(defaults[i], attributes[i]));
+      if (attributes_.graphs().empty()) continue;
+      const std::string_view graph = attributes_.graphs()[0];
+      DIMSAT_ASSIGN_OR_RETURN(regions.emplace_back(),
+                              ReadBody(graph, BodyFields::OfGraph(graph), nullptr));
+      regions.back().name = attributes[i].name;
     }
     const FunctionKey key = KeyOf(proto);
     DIMSAT_ASSIGN_OR_RETURN(const Region body,
                             ReadBody(proto, BodyFields::OfFunction(proto), nullptr));
-    graph_.functions.push_back({key[0], key[1], attributes, body});
+    graph_.functions.push_back({key[0], key[1], attributes, body, file_.Copy(regions)});
     return absl::OkStatus();
   }
 

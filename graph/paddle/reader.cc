@@ -209,7 +209,8 @@ class ProgramReader {
 
   absl::Status ReadOp(std::string_view name, Json json, Block& block) {
     const auto [domain, op] = SplitOpName(arena_->Text(name));
-    Node node = place_.node = {.domain = domain, .op = op};
+    Node node =
+        place_.node = {.domain = domain, .op = op, .opset = static_cast<int32_t>(graph_.version)};
     DIMSAT_RETURN_IF_ERROR(
         ReadList(json, "I", node.inputs, [&](Json item, size_t i) { return Use(item, i); }));
     DIMSAT_RETURN_IF_ERROR(ReadList(json, "A", node.attributes, [&](Json item, size_t) {

@@ -2,6 +2,7 @@
 #include <string_view>
 #include <vector>
 
+#include "onnx/departures/departures.h"
 #include "onnx/other_rules.h"
 #include "shapes/elementwise.h"
 #include "shapes/indexing.h"
@@ -77,10 +78,14 @@ void PrependCache(Op& op, Attention& attention, int past, bool shared = false) {
   attention.key.length = attention.value.length = shared ? keys[2] : keys[2] + attention.key.length;
 }
 
+void RequireTokens(Op& op, const Heads& heads) { RequireFilled(op, {heads.batch, heads.length}); }
+
 void StandardAttention(Op& op) {
   Attention attention = AttendSeparate(op, "q_num_heads", "kv_num_heads");
   op.Require(Mod(attention.query.count, attention.key.count) == 0,
              "each key head serves a whole group of query heads");
+  RequireTokens(op, attention.query);
+  RequireTokens(op, attention.key);
   PrependCache(op, attention, 4);
   if (op.Has(3) && op.Input(3).shape().rank() > 0) {
     const Shape& mask = op.ShapeOf(3);
@@ -127,10 +132,45 @@ Attention AttendGrouped(Op& op) {
                    : AttendPacked(op, op.Positive("num_heads"), op.Positive("kv_num_heads"));
 }
 
+// Operands 7 and 8 hold a row of cosines and of sines for each position.
+void RequireRotaryTables(Op& op, const Dim& total, const Dim& head_size) {
+  for (const int i : {7, 8}) {
+    if (!op.Has(i)) continue;
+    const Shape table = op.ShapeOf(i, 2);
+    op.RequireAtMost(total, table[0], "each position has a row in the rotary tables");
+    op.RequireAtMost(table[1] * 2, head_size, "the rotary tables are no wider than half a head");
+    if (op.Has(7)) op.RequireEqual(table[1], op.ShapeOf(7, 2)[1], "each cosine has a sine");
+  }
+}
+
+// The new keys are either appended to the whole cache or written into it.
+void RequireRoomInCache(Op& op, const Attention& attention, const Dim& total) {
+  const Dim past = op.Has(3) ? op.ShapeOf(3, 4)[2] : 0;
+  const Dim added = attention.key.length;
+  op.RequireAtMost(1, total, "there is a token to attend to");
+  op.Require(added == attention.query.length || added == 0, "each query has a key");
+  // With operand 16, only some of the new keys count.
+  if (op.Flag("sliding_window_cache") || op.Has(16)) return;
+  op.RequireAtMost(added, total, "the total length covers the new keys");
+  op.RequireRelation(total <= past || total == past + added, total, past + added,
+                     "the total length is that of the cache and the new keys, or fits the cache");
+  const Dim queries = attention.query.length;
+  RequireInOnnxRuntime(op, attention.query.batch == 1 || queries == 1 || queries == total,
+                       "several tokens follow a past only in a batch of one");
+}
+
 // Operand 6 is the total length. A cache that is long enough is used in place.
 void GroupedQuery(Op& op) {
   const Attention attention = AttendGrouped(op);
   const Dim total = op.Integer(6);
+  op.Require(Mod(attention.query.count, attention.key.count) == 0,
+             "each key head serves a whole group of query heads");
+  if (op.Input(5).ranked()) {
+    op.RequireEqual(op.ShapeOf(5).Product(), attention.query.batch, "each sequence has a length");
+  }
+  RequireTokens(op, attention.query);
+  RequireRotaryTables(op, total, attention.query.size);
+  RequireRoomInCache(op, attention, total);
   op.Return(attention.Result().Merged());
   for (const int result : {1, 2}) {
     const int past = result + 2;
@@ -142,6 +182,10 @@ void GroupedQuery(Op& op) {
     const Shape cache = op.ShapeOf(past, 4);
     op.RequireSame(cache.Slice(0, 2), attention.key.Split().Slice(0, 2),
                    "the cache matches the keys");
+    if (op.Type(past) == op.Type(0)) {
+      op.RequireEqual(cache[3], attention.key.size, "the cache matches the keys");
+    }
+    op.RequireEqual(cache[2], op.ShapeOf(3, 4)[2], "each cached key has a value");
     const Dim length = op.Flag("sliding_window_cache") ? cache[2] : Max(cache[2], total);
     op.Set(result, op.Type(past), cache.With(2, op.Simplify(length)));
   }
@@ -176,14 +220,32 @@ void ProjectAndAttend(Op& op, DType dtype, int mask, int past) {
   op.Set(1, dtype, Shape{2} + value.Split());
 }
 
-// Operand `positions` picks rows of operand `table`.
+// Operand `table` and the next hold cosines and sines: rows that operand `positions` picks, or else
+// one row for each token.
 void Rotate(Op& op, int positions, int table) {
-  if (op.Has(positions) && op.Input(positions).shape().rank() == 2) {
-    const Shape& x = op.ShapeOfAtLeast(0, 3);
-    op.RequireSame(op.ShapeOf(positions), {x[0], x[-2]}, "each token has a position");
-    RequireInRange(op, op.Input(positions), op.ShapeOf(table, 2)[0]);
-  }
   LikeInput(op);
+  if (!op.Input(0).ranked()) return;
+  const Shape& x = op.ShapeOfAtLeast(0, 3);
+  const Shape tokens = {x[0], x[-2]};
+  const int64_t rank = op.Has(positions) ? 2 : 3;
+  const Shape cosines = op.RequireSame(op.ShapeOf(table, rank), op.ShapeOf(table + 1, rank),
+                                       "each cosine has a sine");
+  const int64_t heads = op.Int("num_heads", 0);
+  const Dim head_size = x.rank() == 4 ? x[3] : heads > 0 ? HeadSize(op, x[2], heads) : NoDim();
+  const int64_t turned = op.Int("rotary_embedding_dim", 0);
+  if (!head_size.ok() && turned == 0) HeadSize(op, x[2], cosines[-1] * 2);
+  const Predicate half_a_head = cosines[-1] == FloorDiv(head_size, 2);
+  op.Require(turned > 0 ? cosines[-1] == turned / 2 || half_a_head : half_a_head,
+             "the tables have an angle for each pair that is turned");
+  op.RequireAtMost(turned, head_size, "no more is turned than a head has");
+  if (!op.Has(positions)) {
+    op.RequireSame(cosines.Without(-1), tokens, "each token has its angles");
+    return;
+  }
+  RequireInOnnxRuntime(op, x[-2] <= cosines[0], "the tables are as long as the sequence");
+  if (op.Input(positions).shape().rank() != 2) return;
+  op.RequireSame(op.ShapeOf(positions), tokens, "each token has a position");
+  RequireInRange(op, op.Input(positions), cosines[0]);
 }
 
 void RecurrentAttention(Op& op) {
@@ -257,7 +319,10 @@ void AddAttentionRules(RuleTable& table) {
   table.Add("CausalConvWithState",
             "[b, c, _], [c, 1, k], [c]?, _ -> $0, [b, c, (k - 1) * @dilation(1)]");
   table.Add("com.microsoft.CausalConvWithState",
-            "_, _, _, [...] if @input_channels(0) == 0 -> $0, $3"
+            "[b, c, _], [c, 1, k], [c]?, [b, c, (k - 1) * @dilation(1)]?"
+            " if @input_channels(0) + @channels_last(0) + @state_window(0) + @state_length(0) == 0"
+            " -> $0, [b, c, (k - 1) * @dilation(1)]"
+            " | _, _, _, [...] if @input_channels(0) == 0 -> $0, $3"
             " | _* if @input_channels(0) == 0 -> $0"
             " | [...s, _], _* -> [...s, @input_channels]");
   table.Add("com.microsoft.LinearAttentionGate com.microsoft.EngramGate", "_* -> $0, $0");

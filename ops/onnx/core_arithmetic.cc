@@ -2,10 +2,12 @@
 #include <algorithm>
 
 #include "onnx/core_rules.h"
+#include "onnx/departures/departures.h"
 #include "shapes/contraction.h"
 #include "shapes/control_flow.h"
 #include "shapes/elementwise.h"
 #include "shapes/layout.h"
+#include "shapes/view.h"
 
 namespace dimsat::onnx {
 namespace {
@@ -40,6 +42,7 @@ void ConstantRule(Op& op) {
 }
 
 void ConstantOfShapeRule(Op& op) {
+  RequireRankWithin(op, 0, 1, kMaxRank);
   const Constant* value = op.node().Tensor("value");
   const Symbolic fill =
       value != nullptr ? FromConstant(*value) : Symbolic::Scalar(DType::kFloat32, Dim(0));
@@ -64,6 +67,13 @@ void ApplyBinary(Op& op, BinaryOp kind) {
   if (op.Flag("broadcast")) {
     return op.Return(op.Input(0).Like(kind >= BinaryOp::kEqual ? DType::kBool : op.Type(0)));
   }
+  if (kind >= BinaryOp::kDiv && kind <= BinaryOp::kTruncMod && IsInteger(op.Type(1))) {
+    for (const Element& divisor : op.Input(1).elements()) {
+      const Predicate zero = divisor.dim().value_or(1) == 0;
+      if (zero.IsFalse() || !op.Input(0).ranked()) continue;
+      RequireInOnnxRuntime(op, IsEmpty(op, op.Input(0).shape()) || !zero, "no divisor is 0");
+    }
+  }
   op.Return(Binary(op, kind, op.Input(0), op.Input(1)));
 }
 
@@ -78,6 +88,7 @@ void UnaryRule(Op& op) {
 }
 
 void ClipRule(Op& op) {
+  for (const int i : {1, 2}) RequireOneElement(op, i);
   const Symbolic& x = op.Input(0);
   if (x.elements().empty() && x.range() == nullptr) return op.Return(x.Like());
   Symbolic result = x;
@@ -92,6 +103,7 @@ void ClipRule(Op& op) {
 }
 
 void ApplyReduce(Op& op, BinaryOp kind) {
+  RequireVector(op, 1);
   const Symbolic& x = op.Input(0);
   const bool keep = op.Flag("keepdims", true);
   std::optional<std::vector<int64_t>> axes = AxesArgument(op, 1);
@@ -102,6 +114,7 @@ void ApplyReduce(Op& op, BinaryOp kind) {
     for (const Dim& dim : shape) kept.Append(op.Fresh(Min(dim, 1), Max(dim, 1)));
     return op.Return(std::move(kept));
   }
+  if (!axes->empty() && IgnoresAxes(op, x)) axes->clear();
   if (axes->empty() && !op.Flag("noop_with_empty_axes")) {
     if (!x.ranked() && !keep) return op.Return(Shape());
     axes = AllAxes(x.shape().rank());
@@ -114,11 +127,33 @@ void ReduceRule(Op& op) {
   ApplyReduce(op, Kind);
 }
 
+void ArgBestRule(Op& op) {
+  const Symbolic& x = op.Input(0);
+  if (!x.ranked() || IgnoresAxes(op, x)) return op.Return(x.Like(DType::kInt64));
+  const int64_t axis = op.Axis(op.Int("axis", 0), x.shape().rank());
+  const Shape others = x.shape().Without(axis);
+  op.RequireRelation(x.shape()[axis] >= 1 || IsEmpty(op, others), x.shape()[axis], 1,
+                     "there is an element to choose");
+  op.Return(DType::kInt64, op.Flag("keepdims", true) ? x.shape().With(axis, 1) : others);
+}
+
+void SoftmaxRule(Op& op) {
+  RequireAxisUnlessEmpty(op, op.Int("axis", op.opset() < 13 ? 1 : -1));
+  LikeInput(op);
+}
+
+void CumulativeRule(Op& op) {
+  RequireRankWithin(op, 0, 1, kMaxRank);
+  RequireOneElement(op, 1);
+  if (const std::optional<int64_t> axis = op.Constant(1)) RequireAxisUnlessEmpty(op, *axis);
+  LikeInput(op);
+}
+
 void GemmRule(Op& op) {
   const auto transposed = [&](const Shape& x, std::string_view flag) {
     return op.Flag(flag) && x.rank() > 1 ? x.With(-1, x[-2]).With(-2, x[-1]) : x;
   };
-  const Shape a = transposed(op.opset() >= 29 ? op.ShapeOf(0) : op.ShapeOf(0, 2), "transA");
+  const Shape a = transposed(GemmLeftFactor(op), "transA");
   const Shape product = MatMul(op, a, transposed(op.ShapeOf(1, 2), "transB"));
   if (op.Has(2)) RequireBroadcastsTo(op, op.Input(2).shape(), product);
   op.Return(product);
@@ -140,6 +175,7 @@ void LayerNormalizationRule(Op& op) {
   op.Return(op.Input(0).Like());
   const Shape& x = op.ShapeOf(0);
   const int64_t axis = op.Axis(op.Int("axis", -1), x.rank());
+  RequireFilled(op, x.From(axis));
   RequireBroadcastsTo(op, op.Input(1).shape(), x);
   if (op.Has(2)) RequireBroadcastsTo(op, op.Input(2).shape(), x);
   for (int i = 1; i < std::min(op.output_count(), 3); ++i) {
@@ -183,11 +219,13 @@ void AddCoreArithmeticRules(RuleTable& table) {
   table.Add("Constant", ConstantRule);
   table.Add("ConstantOfShape", ConstantOfShapeRule);
   table.Add("Identity", PassThrough);
-  table.Add("Cast", [](Op& op) { op.Return(CastTo(op, op.Input(0), op.TypeAttribute("to"))); });
-  table.Add("CastLike", [](Op& op) { op.Return(CastTo(op, op.Input(0), op.Input(1).dtype())); });
+  table.Add("Cast", [](Op& op) { op.Return(CastResult(op, op.Input(0), op.TypeAttribute("to"))); });
+  table.Add("CastLike",
+            [](Op& op) { op.Return(CastResult(op, op.Input(0), op.Input(1).dtype())); });
 
-  table.Add("Cos CumSum Erf Exp Gelu HardSigmoid Log LogSoftmax Sigmoid Sin Softmax Tanh",
-            LikeInput);
+  table.Add("Cos Erf Exp Gelu HardSigmoid Log Sigmoid Sin Tanh", LikeInput);
+  table.Add("Hardmax LogSoftmax Softmax", SoftmaxRule);
+  table.Add("CumProd CumSum LogCumSumExp", CumulativeRule);
   table.Add("IsNaN", [](Op& op) { op.Return(op.Input(0).Like(DType::kBool)); });
   table.Add("Abs", UnaryRule<UnaryOp::kAbs>);
   table.Add("Ceil", UnaryRule<UnaryOp::kCeil>);
@@ -226,15 +264,13 @@ void AddCoreArithmeticRules(RuleTable& table) {
   table.Add("ReduceProd", ReduceRule<kMul>);
   table.Add("ReduceMin", ReduceRule<kMin>);
   table.Add("ReduceMax", ReduceRule<kMax>);
-  table.Add("ArgMax ArgMin",
-            "[...a, _ at @axis(0), ...b] if @keepdims(1) -> int64[...a, 1, ...b] |"
-            "[...a, _ at @axis(0), ...b] -> int64[...a, ...b]");
+  table.Add("ArgMax ArgMin", ArgBestRule);
 
   table.Add("MatMul", MatMulRule);
   table.Add("Gemm", GemmRule);
   table.Add("Einsum", EinsumRule);
   table.Add("LayerNormalization", LayerNormalizationRule);
-  table.Add("InstanceNormalization", "[n, c, ...s], [c], [c] -> [n, c, ...s]");
+  table.Add("InstanceNormalization", "[n, c, k, ...s], [c], [c] -> [n, c, k, ...s]");
   table.Add("RNN", RecurrentRule<1>);
   table.Add("GRU", RecurrentRule<3>);
   table.Add("LSTM", RecurrentRule<4>);

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "onnx/core_rules.h"
+#include "onnx/departures/departures.h"
 #include "pass/pass.h"
 #include "shapes/control_flow.h"
 #include "shapes/layout.h"
@@ -20,25 +21,21 @@ std::vector<Symbolic> TakeFront(std::vector<Symbolic>& all, size_t count) {
   return front;
 }
 
-// What the iterations emitted, along a new axis.
-Symbolic StackEmitted(Op& op, const Symbolic& list, int64_t axis) {
-  if (AtLeast(op, list.length(), 1)) return JoinItems(op, list, axis, /*new_axis=*/true);
-  const Symbolic item = Instantiate(op, TypicalItem(op, list));
-  if (!item.ranked()) return item;
-  // After no iterations, onnxruntime gives 0 for each extent that is not fixed.
-  Shape shape;
-  for (const Dim& dim : item.shape()) {
-    shape.Append(dim.AsConstant() ? dim : op.Choose(list.length() == 0, 0, dim));
-  }
-  return Symbolic::Tensor(item.dtype(),
-                          shape.Inserting(op.Axis(axis, shape.rank() + 1), list.length()));
-}
-
-void SetLoopResults(Op& op, LoopResult result, const std::vector<int64_t>& axes) {
+// The body has `leading` results before those that the node shares.
+void SetLoopResults(Op& op, LoopResult result, size_t leading, const std::vector<int64_t>& axes) {
   int next = 0;
   for (Symbolic& carried : result.carried) op.Set(next++, std::move(carried));
-  for (size_t i = 0; i < result.emitted.size(); ++i) {
-    op.Set(next++, StackEmitted(op, result.emitted[i], i < axes.size() ? axes[i] : 0));
+  for (size_t i = 0; next < op.output_count() && !op.node().regions.empty(); ++i, ++next) {
+    const std::span<const ValueId> results = op.node().regions[0].results;
+    const size_t index = leading + static_cast<size_t>(next);
+    if (i >= result.emitted.size()) {
+      // The body never runs, so only its declarations say what it would have emitted.
+      const bool declared = index < results.size() && results[index] != kAbsent;
+      result.emitted.push_back(Symbolic::Repeated(
+          0, declared ? TypicalOf(op.pass().graph().values[results[index]].declared) : Symbolic()));
+    }
+    Symbolic stacked = ScanOutput(op, result.emitted[i], index, i < axes.size() ? axes[i] : 0);
+    op.Set(next, stacked.is_tensor() ? std::move(stacked) : Symbolic::Unranked(DType::kUnknown));
   }
 }
 
@@ -57,6 +54,7 @@ void LoopRule(Op& op) {
                 "it has a body, and a result for each carried value")) {
     return;
   }
+  for (const int i : {0, 1}) RequireOneElement(op, i, kMaxRank);
   if (op.Has(0)) {
     const std::optional<Dim> limit = OnlyElement(op.Input(0)).dim();
     loop.max_trips = limit ? *limit : op.Fresh();
@@ -67,14 +65,12 @@ void LoopRule(Op& op) {
                                        LoopArgument(op, 1, DType::kBool, Predicate(true))};
     arguments.insert(arguments.end(), carried.begin(), carried.end());
     std::vector<Symbolic> results = RunRegion(op, 0, arguments, op.node().outputs.size() + 1);
-    Loop::Step step = {.condition = OnlyElement(TakeFront(results, 1)[0])};
-    // With no initial condition, ONNX ignores the body's and onnxruntime does not.
-    if (!op.Has(1) && !op.Proves(step.condition.truth().value_or(false))) step.condition = {};
+    Loop::Step step = {.condition = LoopCondition(op, OnlyElement(TakeFront(results, 1)[0]))};
     step.carried = TakeFront(results, carried.size());
     step.emitted = std::move(results);
     return step;
   };
-  SetLoopResults(op, InferLoop(op, loop), {});
+  SetLoopResults(op, InferLoop(op, loop), 1, {});
 }
 
 void ScanRule(Op& op) {
@@ -97,13 +93,14 @@ void ScanRule(Op& op) {
     slices[i] = Symbolic::Tensor(slices[i].dtype(), shape.Without(axis));
   }
   if (!loop.max_trips.ok()) loop.max_trips = op.Unknown();
+  RequireInOnnxRuntime(op, loop.max_trips >= 1, "there is something to scan");
   loop.body = [&](const Dim&, std::vector<Symbolic> arguments) {
     arguments.insert(arguments.end(), slices.begin(), slices.end());
     Loop::Step step = {.emitted = RunRegion(op, 0, arguments, op.node().outputs.size())};
     step.carried = TakeFront(step.emitted, static_cast<size_t>(states));
     return step;
   };
-  SetLoopResults(op, InferLoop(op, loop), op.Ints("scan_output_axes"));
+  SetLoopResults(op, InferLoop(op, loop), 0, op.Ints("scan_output_axes"));
 }
 
 void SequenceMapRule(Op& op) {
@@ -129,12 +126,15 @@ void SplitToSequenceRule(Op& op) {
   const auto repeated = [&](const Dim& count, const Dim& size) {
     return Symbolic::Repeated(count, Symbolic::Tensor(x.dtype(), x.shape().With(axis, size)));
   };
-  if (!op.Has(1)) {
-    const Symbolic thin = Symbolic::Tensor(x.dtype(), x.shape().Without(axis));
-    return op.Return(op.Flag("keepdims", true) ? repeated(extent, 1)
-                                               : Symbolic::Repeated(extent, thin));
+  const Symbolic thin =
+      Symbolic::Repeated(extent, Symbolic::Tensor(x.dtype(), x.shape().Without(axis)));
+  if (!op.Has(1) || op.Input(1).shape()[0].SameAs(0)) {
+    return op.Return(op.Flag("keepdims", true) ? repeated(extent, 1) : thin);
   }
   const Symbolic& split = op.Input(1);
+  if (!split.ranked() && !op.Flag("keepdims", true)) {
+    return op.Return(Symbolic::Repeated(NoDim(), Symbolic::Unranked(x.dtype())));
+  }
   if (!split.ranked() || split.shape().rank() > 0) {
     if (!split.ranked() || !TrackedCount(split.shape())) {
       return op.Return(repeated(split.shape()[0], NoDim()));
@@ -144,6 +144,9 @@ void SplitToSequenceRule(Op& op) {
   const Dim chunk = op.Sizes(1)[0];
   op.RequireAtMost(1, chunk, "the chunks are not empty");
   const Dim count = op.Simplify(CeilDiv(extent, chunk));
+  if (DropsSplitAxis(op, x.shape(), axis, chunk)) {
+    return op.Return(Symbolic::Repeated(count, *thin.typical()));
+  }
   const int64_t known = count.AsConstant().value_or(0);
   if (known < 1 || known > kMaxItems) {
     return op.Return(repeated(count, op.Proves(Mod(extent, chunk) == 0) ? chunk : NoDim()));
@@ -184,7 +187,10 @@ void OptionalGetElementRule(Op& op) {
 }  // namespace
 
 void AddCoreControlRules(RuleTable& table) {
-  table.Add("If", [](Op& op) { InferIf(op, OnlyElement(op.Input(0))); });
+  table.Add("If", [](Op& op) {
+    RequireOneElement(op, 0, kMaxRank);
+    InferIf(op, OnlyElement(op.Input(0)));
+  });
   table.Add("Loop", LoopRule);
   table.Add("Scan", ScanRule);
 
@@ -203,7 +209,7 @@ void AddCoreControlRules(RuleTable& table) {
   table.Add("SequenceMap", SequenceMapRule);
   table.Add("SplitToSequence", SplitToSequenceRule);
   table.Add("ConcatFromSequence", [](Op& op) {
-    op.Return(JoinItems(op, op.Input(0), op.Int("axis"), op.Flag("new_axis")));
+    op.Return(ConcatItems(op, op.Input(0), op.Int("axis"), op.Flag("new_axis")));
   });
 
   table.Add("Optional", OptionalRule);

@@ -1,8 +1,8 @@
 // Ops that pick elements by position or by value.
 #include <algorithm>
-#include <limits>
 
 #include "onnx/core_rules.h"
+#include "onnx/departures/departures.h"
 #include "shapes/control_flow.h"
 #include "shapes/indexing.h"
 #include "shapes/layout.h"
@@ -12,26 +12,16 @@ namespace dimsat::onnx {
 namespace {
 
 void RangeRule(Op& op) {
+  for (const int i : {0, 1, 2}) RequireOneElement(op, i);
+  op.Require(OnlyElement(op.Input(2)).number() != 0.0, "the step is not 0");
   op.Return(Arange(op, op.Type(0), OnlyElement(op.Input(0)), OnlyElement(op.Input(1)),
                    OnlyElement(op.Input(2))));
 }
 
-// Both greatest integers mean "to the end".
-Element SliceEnd(Op& op, const Element& end, const Element& step) {
-  const std::optional<int64_t> constant = end.dim().value_or(NoDim()).AsConstant();
-  if (constant != std::numeric_limits<int32_t>::max() &&
-      constant != std::numeric_limits<int64_t>::max()) {
-    return end;
-  }
-  if (AtLeast(op, step.dim().value_or(NoDim()), 1)) return Dim(std::numeric_limits<int64_t>::max());
-  if (step.known()) {
-    op.Warn("going backwards to the greatest integer is empty in ONNX and complete in onnxruntime");
-  }
-  return {};
-}
-
 void SliceRule(Op& op) {
   op.Check(op.Has(2) || op.node().Ints("ends"), "it has starts and ends");
+  RequireRankWithin(op, 0, 1, kMaxRank);
+  for (const int i : {1, 2}) RequireVector(op, i);
   const std::vector<Element> starts = ListArgument(op, 1, "starts");
   const std::vector<Element> ends = ListArgument(op, 2, "ends");
   std::vector<Element> steps = ListArgument(op, 4, "steps");
@@ -59,11 +49,9 @@ void RequireElementIndices(Op& op) {
   const Shape indices = op.ShapeOf(1, data.rank());
   const int64_t axis = op.Axis(op.Int("axis", 0), data.rank());
   RequireInRange(op, op.Input(1), data[axis]);
-  const Predicate empty = indices.Product() == 0;
   for (int64_t i = 0; i < data.rank(); ++i) {
     if (i == axis || indices[i].SameAs(data[i])) continue;
-    op.RequireRelation(empty || indices[i] <= data[i], indices[i], data[i],
-                       "the indices are no larger than the data");
+    op.RequireAtMost(indices[i], data[i], "the indices are no larger than the data");
   }
 }
 
@@ -95,6 +83,8 @@ void ScatterNdRule(Op& op) {
 }
 
 void TopKRule(Op& op) {
+  RequireVector(op, 1);
+  RequireOneElement(op, 1);
   const Shape& x = op.ShapeOf(0);
   const int64_t axis = op.Axis(op.Int("axis", -1), x.rank());
   const std::optional<Dim> asked = op.Has(1) ? OnlyElement(op.Input(1)).dim() : op.Int("k");
@@ -118,9 +108,11 @@ void NonZeroRule(Op& op) {
       most += Select(element.truth().value_or(true), 1, 0);
     }
   }
-  // For a scalar, ONNX gives no rows and onnxruntime one.
-  const Dim rows = x.shape().rank() > 0 ? x.shape().rank() : op.Unknown(0, 1);
-  op.Return(DType::kInt64, {rows, op.Fresh(least, most)});
+  // PyTorch's older exporter spells a range so.
+  if (x.shape().rank() == 1 && least.SameAs(x.shape()[0])) {
+    return op.Return(Arange(op, DType::kInt64, Dim(0), least, Dim(1)).Reshaped({1, least}));
+  }
+  op.Return(DType::kInt64, {NonZeroRows(op, x.shape().rank()), op.Fresh(least, most)});
 }
 
 void NonMaxSuppressionRule(Op& op) {
@@ -140,7 +132,7 @@ void AddCoreIndexingRules(RuleTable& table) {
   table.Add("Gather",
             [](Op& op) { op.Return(Gather(op, op.Input(0), op.Input(1), op.Int("axis", 0))); });
   table.Add("GatherND", [](Op& op) {
-    op.Return(GatherNd(op, op.Input(0), op.Input(1), op.Int("batch_dims", 0)));
+    op.Return(GatherNdOf(op, op.Input(0), op.Input(1), op.Int("batch_dims", 0)));
   });
   table.Add("GatherElements", GatherElementsRule);
   table.Add("Scatter ScatterElements", ScatterElementsRule);

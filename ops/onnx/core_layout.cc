@@ -3,6 +3,8 @@
 #include <limits>
 
 #include "onnx/core_rules.h"
+#include "onnx/departures/departures.h"
+#include "pass/pass.h"
 #include "shapes/layout.h"
 
 namespace dimsat::onnx {
@@ -24,7 +26,10 @@ void SizeRule(Op& op) {
 
 void ReshapeRule(Op& op) {
   op.Check(op.Has(1) || op.node().Ints("shape"), "it has a target shape");
-  op.Return(Reshape(op, op.Input(0), ListArgument(op, 1, "shape"), !op.Flag("allowzero")));
+  RequireVector(op, 1);
+  const std::vector<Element> target = ListArgument(op, 1, "shape");
+  op.Return(op.Flag("allowzero") ? ReshapeAllowingZero(op, op.Input(0), target)
+                                 : Reshape(op, op.Input(0), target, /*zero_copies=*/true));
 }
 
 void FlattenRule(Op& op) {
@@ -37,13 +42,17 @@ void FlattenRule(Op& op) {
 }
 
 void SqueezeRule(Op& op) {
+  RequireVector(op, 1);
   const Symbolic& x = op.Input(0);
   const std::optional<std::vector<int64_t>> axes = AxesArgument(op, 1);
   if (!axes) return op.Return(FreshShape(op, op.ShapeOf(0).rank() - std::ssize(op.Elements(1))));
   op.Return(axes->empty() ? SqueezeOnes(op, x, AllAxes(x.shape().rank())) : Squeeze(op, x, *axes));
+  const bool undecided = x.ranked() && !op.Output(0).ranked();
+  op.pass().NoteSqueeze(op.node().output(0), undecided ? std::optional(x.shape()) : std::nullopt);
 }
 
 void UnsqueezeRule(Op& op) {
+  RequireRankWithin(op, 1, 0, 1);
   const std::optional<std::vector<int64_t>> axes = AxesArgument(op, 1);
   if (!axes) return op.Return(FreshShape(op, op.ShapeOf(0).rank() + std::ssize(op.Elements(1))));
   op.Return(Unsqueeze(op, op.Input(0), *axes));
@@ -59,6 +68,7 @@ void TransposeRule(Op& op) {
 }
 
 void TileRule(Op& op) {
+  RequireVector(op, 1);
   const Shape repeats = op.Sizes(1);
   const Shape shape = op.ShapeOf(0, repeats.rank());
   op.Return(Tile(op, op.Input(0).Reshaped(shape), repeats));
@@ -68,7 +78,7 @@ void ConcatRule(Op& op) {
   std::vector<const Symbolic*> parts;
   parts.reserve(op.node().inputs.size());
   for (int i = 0; i < op.input_count(); ++i) parts.push_back(&op.Input(i));
-  op.Return(Concat(op, parts, op.opset() < 4 ? op.Int("axis", 1) : op.Int("axis")));
+  op.Return(ConcatParts(op, parts, op.opset() < 4 ? op.Int("axis", 1) : op.Int("axis")));
 }
 
 Shape SplitSizes(Op& op, const Dim& extent) {
@@ -86,6 +96,7 @@ Shape SplitSizes(Op& op, const Dim& extent) {
 }
 
 void SplitRule(Op& op) {
+  RequireVector(op, 1);
   const Symbolic& x = op.Input(0);
   const int64_t axis = op.Int("axis", 0);
   const Shape sizes = SplitSizes(op, x.shape()[axis]);
@@ -96,13 +107,6 @@ void SplitRule(Op& op) {
   for (int i = 0; i < op.output_count(); ++i) op.Set(i, std::move(parts.begin()[i]));
 }
 
-// One element has no mirror image. ONNX does not say so, so a model that needs it is not rejected.
-void RequireReflectable(Op& op, const Dim& extent, const Dim& pad, const Dim& elements) {
-  const Predicate works = pad <= 0 || extent >= 2 || elements == 0;
-  if (op.Proves(!works)) return op.Warn("onnxruntime refuses to reflect an axis of one element");
-  op.RequireRelation(works, extent, 2, "a reflected axis has two elements or more");
-}
-
 void PadRule(Op& op) {
   op.Check(op.Has(1) || op.node().Ints("pads"), "it has pads");
   const std::vector<Element> pads = ListArgument(op, 1, "pads");
@@ -111,13 +115,14 @@ void PadRule(Op& op) {
   const std::optional<std::vector<int64_t>> given = op.Has(3) ? op.Constants(3) : AllAxes(count);
   if (!given) return op.Return(FreshShape(op, shape.rank()));
   const std::vector<int64_t> axes = op.Axes(*given, shape.rank());
-  const Dim elements = shape.Product();
+  const Shape x = shape;
+  RequireInOnnxRuntime(op, x.rank() >= 1, "there is an axis to pad");
   op.Require(pads.size() == 2 * axes.size(), "there are two pads for each axis");
   for (size_t i = 0; op.ok() && i < axes.size(); ++i) {
     const std::optional<Dim> before = pads[i].dim();
     const std::optional<Dim> after = pads[i + axes.size()].dim();
-    if (before && after && op.String("mode") == "reflect") {
-      RequireReflectable(op, shape[axes[i]], Max(*before, *after), elements);
+    if (before && after && op.String("mode", "constant") != "constant") {
+      RequireRepeatable(op, x, axes[i], *before, *after);
     }
     shape.Set(axes[i],
               before && after ? PadExtent(op, shape[axes[i]], *before, *after) : op.Fresh());

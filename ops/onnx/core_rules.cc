@@ -1,5 +1,7 @@
 #include "onnx/core_rules.h"
 
+#include "absl/strings/str_format.h"
+
 namespace dimsat::onnx {
 
 void AddCoreRules(RuleTable& table) {
@@ -18,6 +20,22 @@ std::vector<Element> ListArgument(Op& op, int operand, std::string_view attribut
 
 std::optional<std::vector<int64_t>> AxesArgument(Op& op, int operand) {
   return op.Has(operand) ? op.Constants(operand) : op.Ints("axes");
+}
+
+void RequireRankWithin(Op& op, int i, int64_t least, int64_t most) {
+  if (!op.Has(i) || !op.Input(i).ranked()) return;
+  const int64_t rank = op.Input(i).shape().rank();
+  if (rank >= least && rank <= most) return;
+  op.Require(false, absl::StrFormat("operand %d has rank %d%s", i, rank < least ? least : most,
+                                    least == most  ? ""
+                                    : rank < least ? " or more"
+                                                   : " or less"));
+}
+
+void RequireOneElement(Op& op, int i, int64_t most_axes) {
+  if (!op.Has(i)) return;
+  RequireRankWithin(op, i, 0, most_axes);
+  for (const Dim& dim : op.Input(i).shape()) op.RequireEqual(dim, 1, "a scalar has one element");
 }
 
 Shape FreshShape(Op& op, int64_t rank) {

@@ -22,6 +22,11 @@ std::vector<Element> ListArgument(Op& op, int operand, std::string_view attribut
 // Nothing if an element is not a constant.
 std::optional<std::vector<int64_t>> AxesArgument(Op& op, int operand);
 
+// Each requires something of operand `i`, if it is there and its rank is known.
+void RequireRankWithin(Op& op, int i, int64_t least, int64_t most);
+inline void RequireVector(Op& op, int i) { RequireRankWithin(op, i, 1, 1); }
+void RequireOneElement(Op& op, int i, int64_t most_axes = 1);
+
 // A tensor of that rank whose extents depend on data.
 Shape FreshShape(Op& op, int64_t rank);
 // All operands, which must be there.

@@ -1,4 +1,5 @@
 // What onnxruntime's optimisers make of several standard ops, apart from attention.
+#include "onnx/departures/departures.h"
 #include "onnx/other_rules.h"
 #include "shapes/contraction.h"
 #include "shapes/control_flow.h"
@@ -25,8 +26,10 @@ void TransposingMatMul(Op& op) {
 // A norm over the axes from `axis` on, with what it saves for training.
 void SetNormResults(Op& op, DType dtype, int64_t axis, int saved) {
   const Shape& x = op.ShapeOfAtLeast(0, 1);
+  axis = op.Axis(axis, x.rank());
+  RequireFilled(op, x.From(axis));
   Shape statistics = x;
-  for (int64_t i = op.Axis(axis, x.rank()); i < x.rank(); ++i) statistics.Set(i, 1);
+  for (int64_t i = axis; i < x.rank(); ++i) statistics.Set(i, 1);
   op.Return(dtype, x);
   for (int i = 1; i <= saved; ++i) {
     op.Set(i, op.TypeAttribute("stash_type", DType::kFloat32), statistics);

@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "onnx/core_rules.h"
+#include "onnx/departures/departures.h"
 #include "shapes/elementwise.h"
 
 namespace dimsat::onnx {
@@ -13,21 +15,42 @@ namespace {
 
 void BroadcastOpaque(Op& op) { op.Return(Binary(op, BinaryOp::kOpaque, op.Input(0), op.Input(1))); }
 
-// Operand 1 broadcasts to operand 0.
-void RequireParameterFits(Op& op) {
+void RmsNormalization(Op& op) {
+  if (op.Input(0).ranked()) {
+    RequireFilled(op, op.ShapeOf(0).From(op.Axis(op.Int("axis", -1), op.ShapeOf(0).rank())));
+  }
   if (op.Input(0).ranked() && op.Input(1).ranked()) {
     RequireBroadcastsTo(op, op.ShapeOf(1), op.ShapeOf(0));
   }
+  op.Return(op.Input(0).Like(op.Type(1)));
 }
 
-void ParametricRelu(Op& op) {
-  RequireParameterFits(op);
+// Before opset 21 the parameters are for each group. A single one serves all.
+void GroupNormalization(Op& op) {
+  const Shape& x = op.ShapeOfAtLeast(0, 2);
+  const int64_t groups = op.Positive("num_groups");
+  RequireFilled(op, x);
+  op.RequireRelation(Mod(x[1], groups) == 0, x[1], groups, "the groups divide the channels");
+  for (const int i : {1, 2}) {
+    if (op.Input(i).ranked()) {
+      RequireBroadcastsTo(op, {op.ShapeOf(i).Product()}, {op.opset() < 21 ? groups : x[1]});
+    }
+  }
   LikeInput(op);
 }
 
-void RmsNormalization(Op& op) {
-  RequireParameterFits(op);
-  op.Return(op.Input(0).Like(op.Type(1)));
+void Loss(Op& op) {
+  const Shape scores = op.ShapeOfAtLeast(0, 2);
+  const Shape each = LossShape(op, scores, op.ShapeOf(1, scores.rank() - 1));
+  if (op.Has(2)) RequireInSpec(op, op.ShapeOf(2, 1)[0] == scores[1], "each class has a weight");
+  op.Return(op.String("reduction", "mean") == "none" ? each : Shape());
+  op.Set(1, scores);
+}
+
+void Triangle(Op& op) {
+  RequireRankWithin(op, 0, 2, kMaxRank);
+  RequireOneElement(op, 1);
+  LikeInput(op);
 }
 
 // Halves go to the even neighbour.
@@ -50,7 +73,10 @@ void CompressByCondition(Op& op) {
   const bool flat = !op.node().Int("axis");
   const Shape x = flat ? Shape{op.ShapeOf(0).Product()} : op.ShapeOf(0);
   const int64_t axis = op.Axis(op.Int("axis", 0), x.rank());
-  const Dim tested = op.Simplify(Min(x[axis], op.ShapeOf(1, 1)[0]));
+  const Dim tested =
+      op.Simplify(Min(x[axis], op.Input(1).ranked() ? op.ShapeOf(1).Product() : x[axis]));
+  if (op.Input(1).ranked())
+    RequireInSpec(op, op.ShapeOf(1).rank() == 1, "the condition is a vector");
   const std::vector<Element>& condition = op.Input(1).elements();
   Dim count = condition.empty() ? NoDim() : Dim(0);
   for (size_t i = 0; i < condition.size(); ++i) {
@@ -77,6 +103,9 @@ void OneHotEncoding(Op& op) {
       depths.elements().size() == 1 ? depths.elements()[0].dim() : std::nullopt;
   const Dim depth = known ? *known : op.Fresh();
   op.RequireAtMost(0, depth, "the depth is not negative");
+  RequireInOnnxRuntime(op, depth >= 1, "there is a class");
+  RequireOneElement(op, 1);
+  op.RequireEqual(op.ShapeOf(2, 1)[0], 2, "there is an off and an on value");
   const Shape& indices = op.ShapeOf(0);
   const int64_t axis = op.Axis(op.Int("axis", -1), indices.rank() + 1);
   op.Return(op.Type(2), indices.Inserting(axis, depth));
@@ -100,13 +129,13 @@ void CountNgrams(Op& op) {
 
 void AddOtherRules(RuleTable& table) {
   table.Add(
-      "Acos Acosh Asin Asinh Atan Atanh BitwiseNot Celu Cosh CumProd Elu Expm1 HardSwish Hardmax "
-      "LRN LeakyRelu Log1p LogCumSumExp LpNormalization MeanVarianceNormalization Mish Selu Shrink "
+      "Acos Acosh Asin Asinh Atan Atanh BitwiseNot Celu Cosh Elu Expm1 HardSwish "
+      "LRN LeakyRelu Log1p MeanVarianceNormalization Mish Selu Shrink "
       "Sinh Softplus Softsign Swish Tan ThresholdedRelu",
       LikeInput);
   table.Add("Round", RoundToEven);
   table.Add("BitShift BitwiseAnd BitwiseOr BitwiseXor StringConcat", BroadcastOpaque);
-  table.Add("PRelu", ParametricRelu);
+  table.Add("PRelu", [](Op& op) { op.Return(PReluResult(op)); });
   table.Add("GeGLU SwiGLU", "[...s], [...s] -> [...s]");
   table.Add("IsInf RegexFullMatch", "_ -> bool $0");
   table.Add("BitCast", "_ -> type(@to) $0");
@@ -115,11 +144,10 @@ void AddOtherRules(RuleTable& table) {
             "_* if opset() < 9 -> $0"
             " | [_, c, ...], [c], [c], [c], [c] -> $0, $3, $4, $3, $4"
             " | [_], [1], [1], [1], [1] -> $0, $3, $4, $3, $4");
-  table.Add("GroupNormalization", "[_, c, ...], _, _ -> $0 where c % @num_groups == 0");
+  table.Add("GroupNormalization", GroupNormalization);
+  table.Add("LpNormalization", "[...a, _ at @axis(-1), ...b] -> $0");
   table.Add("RMSNormalization", RmsNormalization);
-  table.Add("NegativeLogLikelihoodLoss SoftmaxCrossEntropyLoss",
-            R"([n, c, ...d], [n, ...d], [c]? if @reduction("mean") == "none" -> [n, ...d], $0)"
-            " | [n, c, ...d], [n, ...d], [c]? -> [], $0");
+  table.Add("NegativeLogLikelihoodLoss SoftmaxCrossEntropyLoss", Loss);
 
   table.Add("Dropout", "_ if opset() < 10 -> $0, $0 | _* -> $0, bool $0");
   table.Add("Bernoulli RandomNormalLike RandomUniformLike", "_ -> type(@dtype, 0) $0");
@@ -128,7 +156,7 @@ void AddOtherRules(RuleTable& table) {
 
   table.Add("Det", "[...batch, n, n] -> [...batch]");
   table.Add("EyeLike", "[m, n] -> type(@dtype, 0)[m, n]");
-  table.Add("Trilu com.microsoft.Trilu", "[..., _, _], _ -> $0");
+  table.Add("Trilu com.microsoft.Trilu", Triangle);
   table.Add("GroupedMatMul",
             "[m, k], [g, n, k], [m, s], [g, n]? if @transB(0) != 0 -> [m, s, n]"
             " | [m, k], [g, k, n], [m, s], [g, n]? -> [m, s, n]");

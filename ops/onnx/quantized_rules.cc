@@ -7,6 +7,7 @@
 #include "shapes/contraction.h"
 #include "shapes/elementwise.h"
 #include "shapes/layout.h"
+#include "shapes/view.h"
 
 namespace dimsat::onnx {
 namespace {
@@ -73,7 +74,30 @@ void UnpackCodes(Op& op) {
   op.Return(DType::kUint8, x.With(axis, count));
 }
 
-Shape ProductOf(Op& op, int a, int b) { return MatMul(op, op.ShapeOf(a), op.ShapeOf(b)); }
+// Operands `per_column` are the scale and the zero point of operand `b`.
+Shape ProductOf(Op& op, int a, int b, std::initializer_list<int> per_column = {}, int bias = -1) {
+  const Shape product = MatMul(op, op.ShapeOf(a), op.ShapeOf(b));
+  if (op.ShapeOf(b).rank() != 2) return product;
+  RequirePerChannel(op, per_column, product[-1]);
+  if (bias >= 0 && op.Has(bias) && op.Input(bias).ranked()) {
+    const Dim count = op.ShapeOf(bias).Product();
+    op.RequireRelation(count == product[-1] || IsEmpty(op, product), count, product[-1],
+                       "each column has a bias");
+  }
+  return product;
+}
+
+// Weights with no elements stand for a projection that is left out.
+void MultiplyByPacked(Op& op) {
+  op.Apply("[...s, k], _* -> [...s, @N] where k == @K");
+  if (!op.Input(1).ranked() || !op.Input(2).ranked() || op.Flag("weight_prepacked")) return;
+  const Dim block = op.Positive("block_size");
+  const Dim blocks = CeilDiv(op.Int("K"), block) * op.Int("N");
+  const Dim bytes = op.ShapeOf(1).Product();
+  op.Require(bytes == 0 || bytes == blocks * CeilDiv(block * op.Int("bits", 4), 8),
+             "the weights fill each block of each column");
+  op.Require(bytes == 0 || op.ShapeOf(2).Product() == blocks, "each block has a scale");
+}
 
 void QuantizedWhere(Op& op) {
   op.Return(Where(op, op.Input(0).Like(), op.Input(1).Like(), op.Input(4).Like()));
@@ -92,10 +116,25 @@ void GatherAndDequantize(Op& op) {
   if (op.Type(0) == DType::kUnknown) op.GiveUp();
   if (op.Type(0) == DType::kUint8) data.Set(-1, data[-1] * FloorDiv(8, op.Positive("bits", 4)));
   const int64_t axis = op.Axis(op.Int("gather_axis", 0), data.rank());
+  if (const int64_t block = op.Int("block_size", 128);
+      IsInteger(op.Type(0)) && block > 0 && op.Input(2).ranked()) {
+    const int64_t along = op.Axis(op.Int("quantize_axis", 1), data.rank());
+    op.RequireSame(op.ShapeOf(2), data.With(along, CeilDiv(data[along], block)),
+                   "each block has a scale");
+  }
   op.Return(op.Type(2), data.Slice(0, axis) + op.ShapeOf(1) + data.From(axis + 1));
 }
 
 }  // namespace
+
+void RequirePerChannel(Op& op, std::initializer_list<int> operands, const Dim& channels) {
+  for (const int i : operands) {
+    if (!op.Has(i) || op.Input(i).shape().rank() != 1) continue;
+    const Dim count = op.ShapeOf(i)[0];
+    op.RequireRelation(count == 1 || count == channels, count, channels,
+                       "the channels share a scale and a zero point, or each has its own");
+  }
+}
 
 void AddQuantizedRules(RuleTable& table) {
   table.Add("QuantizeLinear com.microsoft.QuantizeLinear", Quantize);
@@ -105,15 +144,16 @@ void AddQuantizedRules(RuleTable& table) {
   table.Add("Pack", PackCodes);
   table.Add("Unpack", UnpackCodes);
 
-  table.Add("MatMulInteger", [](Op& op) { op.Return(DType::kInt32, ProductOf(op, 0, 1)); });
-  table.Add("QLinearMatMul", [](Op& op) { op.Return(op.Type(7), ProductOf(op, 0, 3)); });
+  table.Add("MatMulInteger", [](Op& op) { op.Return(DType::kInt32, ProductOf(op, 0, 1, {3})); });
+  table.Add("QLinearMatMul", [](Op& op) { op.Return(op.Type(7), ProductOf(op, 0, 3, {4, 5})); });
   table.Add("com.microsoft.MatMulIntegerToFloat",
-            [](Op& op) { op.Return(op.Type(2), ProductOf(op, 0, 1)); });
-  table.Add("com.microsoft.DynamicQuantizeMatMul", [](Op& op) { op.Return(ProductOf(op, 0, 1)); });
+            [](Op& op) { op.Return(op.Type(2), ProductOf(op, 0, 1, {5}, 6)); });
+  table.Add("com.microsoft.DynamicQuantizeMatMul",
+            [](Op& op) { op.Return(ProductOf(op, 0, 1, {3}, 4)); });
   table.Add("com.microsoft.QGemm", [](Op& op) {
     op.Return(op.Has(8) ? op.Type(8) : DType::kFloat32, FusedGemmShape(op, 0, 3, 6));
   });
-  table.Add("com.microsoft.MatMulNBits", "[...s, k], _* -> [...s, @N] where k == @K");
+  table.Add("com.microsoft.MatMulNBits", MultiplyByPacked);
   table.Add("com.microsoft.MatMulBnb4",
             "[...s, k], _, _ if @transB(1) != 0 -> [...s, @N] where k == @K"
             " | [...s, n], _, _ -> [...s, @K] where n == @N");

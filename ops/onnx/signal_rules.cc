@@ -1,4 +1,5 @@
 // Fourier transforms and their windows. A signal's last axis is 1 if it is real and 2 if complex.
+#include "onnx/departures/departures.h"
 #include "onnx/other_rules.h"
 
 namespace dimsat::onnx {
@@ -38,6 +39,7 @@ void Fourier(Op& op) {
 void ShortTimeFourier(Op& op) {
   // onnxruntime also takes a real signal without its last axis, and PyTorch exports that.
   const Shape& signal = op.ShapeOfAtLeast(0, 2);
+  RequireInSpec(op, signal.rank() > 2, "the signal has a last axis of 1 or 2");
   if (signal.rank() > 2) RequireRealOrComplex(op, op.ShapeOf(0, 3));
   Dim frame = op.Has(3) ? op.Integer(3) : op.Has(2) ? op.ShapeOf(2, 1)[0] : signal[1];
   if (op.Has(2)) frame = op.RequireEqual(op.ShapeOf(2, 1)[0], frame, "the window covers one frame");

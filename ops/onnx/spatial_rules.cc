@@ -1,6 +1,7 @@
 // Ops on images: variants of convolution and pooling, sampling on grids, and cropping.
 #include <vector>
 
+#include "onnx/departures/departures.h"
 #include "onnx/other_rules.h"
 #include "onnx/windows.h"
 #include "shapes/layout.h"
@@ -27,11 +28,21 @@ Shape PoolInLayout(Op& op, bool channels_last) {
 void QuantizedConv(Op& op) {
   op.Return(op.Type(7), op.Flag("channels_last") ? ChannelsLastConv(op, op.ShapeOfAtLeast(3, 3))
                                                  : ConvShape(op, 0, 3));
+  const Dim channels = op.ShapeOf(3)[0];
+  RequirePerChannel(op, {4, 5}, channels);
+  RequireBias(op, 8, channels);
+}
+
+void FusedConv(Op& op) {
+  const Shape result = ConvShape(op, 0, 1);
+  RequireBias(op, 2, result[1]);
+  op.Return(result);
 }
 
 void QuantizedGlobalPool(Op& op) {
   Shape result = op.ShapeOfAtLeast(0, 3);
   const int64_t first = op.Flag("channels_last") ? 1 : 2;
+  RequireFilled(op, result.Slice(first, first + result.rank() - 2));
   for (int64_t i = 0; i + 2 < result.rank(); ++i) result.Set(first + i, 1);
   op.Return(result);
 }
@@ -87,6 +98,11 @@ void GridOfAffineMap(Op& op) {
   op.Return(size.Without(1) + Shape{axes});
 }
 
+void SampleOnGrid(Op& op) {
+  op.Apply("[n, c, ...s], [n, ...g, k] -> [n, c, ...g] where k == rank(s), k == rank(g)");
+  RequireFilled(op, op.Input(0).shape().From(2));
+}
+
 void CropOrPadAroundCenter(Op& op) {
   Shape result = op.ShapeOf(0);
   const Shape sizes = op.Sizes(1);
@@ -104,7 +120,7 @@ void AddSpatialRules(RuleTable& table) {
   table.Add("ConvInteger", [](Op& op) { op.Return(DType::kInt32, ConvShape(op, 0, 1)); });
   table.Add("QLinearConv com.microsoft.QLinearConv", QuantizedConv);
   table.Add("DeformConv", DeformableConv);
-  table.Add("com.microsoft.FusedConv", [](Op& op) { op.Return(ConvShape(op, 0, 1)); });
+  table.Add("com.microsoft.FusedConv", FusedConv);
   table.Add("com.microsoft.NhwcConv", [](Op& op) {
     op.Return(ChannelsLastConv(op, ChannelsFirst(op.ShapeOfAtLeast(1, 3))));
   });
@@ -121,8 +137,7 @@ void AddSpatialRules(RuleTable& table) {
   table.Add("Col2Im", ColumnsToImage);
 
   table.Add("AffineGrid", GridOfAffineMap);
-  table.Add("GridSample com.microsoft.GridSample",
-            "[n, c, ...s], [n, ...g, k] -> [n, c, ...g] where k == rank(s), k == rank(g)");
+  table.Add("GridSample com.microsoft.GridSample", SampleOnGrid);
   table.Add("CenterCropPad", CropOrPadAroundCenter);
   table.Add("com.microsoft.CropAndResize", "[_, c, _, _], [r, 4], [r], [2] -> [r, c, ...$3]");
   table.Add("ImageDecoder", R"([_] if @pixel_format("RGB") == "Grayscale" -> uint8[_, _, 1])"

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "onnx/core_rules.h"
+#include "onnx/departures/departures.h"
 #include "shapes/layout.h"
 #include "shapes/real.h"
 #include "shapes/window.h"
@@ -44,13 +45,9 @@ std::pair<Shape, Shape> ConvOperands(Op& op, int input, int weights) {
   return {std::move(x), std::move(w)};
 }
 
-void RequireBias(Op& op, const Dim& channels) {
-  if (op.Has(2)) op.RequireEqual(op.ShapeOf(2, 1)[0], channels, "there is a bias for each channel");
-}
-
 void ConvRule(Op& op) {
   Shape shape = ConvShape(op, 0, 1);
-  RequireBias(op, shape[1]);
+  RequireBias(op, 2, shape[1]);
   op.Return(std::move(shape));
 }
 
@@ -58,21 +55,22 @@ void ConvTransposeRule(Op& op) {
   const auto [x, w] = ConvOperands(op, 0, 1);
   op.RequireEqual(x[1], w[0], "the input has the channels of the weights");
   Shape shape = {x[0], w[1] * op.Positive("group", 1)};
-  RequireBias(op, shape[1]);
+  RequireBias(op, 2, shape[1]);
   const Shape kernel = w.From(2);
-  if (const Shape stated(op.Ints("output_shape")); stated.rank() > 0) {
-    op.Check(stated.rank() == kernel.rank() || stated.rank() == x.rank(),
-             "`output_shape` has every spatial axis");
-    return op.Return(shape + stated.From(-kernel.rank()));
-  }
+  const Shape stated(op.Ints("output_shape"));
+  op.Check(stated.rank() == 0 || stated.rank() == kernel.rank() || stated.rank() == x.rank(),
+           "`output_shape` has every spatial axis");
   const Shape extra(op.Ints("output_padding", kernel.rank(), 0));
   for (const Window& window : ReadWindows(op, kernel)) {
     const int64_t axis = shape.rank();
-    const Dim span = (window.size - 1) * window.dilation + 1 + extra[axis - 2];
-    if (window.rounding == Window::Rounding::kSame && !op.Proves(span >= window.stride)) {
-      op.Warn("with SAME padding and a kernel shorter than the stride, onnxruntime gives less");
+    if (stated.rank() == 0) {
+      shape.Append(ConvTransposeExtent(op, x[axis], window, extra[axis - 2]));
+      continue;
     }
-    shape.Append(SpreadWindow(op, x[axis], window, extra[axis - 2]));
+    shape.Append(stated[axis - x.rank()]);
+    op.RequireAtMost(1, shape[axis], "the padding leaves an output");
+    RequireInOnnxRuntime(op, shape[axis] < x[axis] * window.stride + Span(op, window),
+                         "the input reaches within a stride of `output_shape`");
   }
   op.Return(std::move(shape));
 }
@@ -85,6 +83,8 @@ void PoolRule(Op& op) {
 
 void GlobalPoolRule(Op& op) {
   Shape shape = op.ShapeOfAtLeast(0, 2);
+  RequireInOnnxRuntime(op, shape.rank() >= 3, "there is an axis to pool");
+  RequirePoolable(op, shape);
   for (int64_t i = 2; i < shape.rank(); ++i) shape.Set(i, 1);
   op.Return(std::move(shape));
 }
@@ -121,7 +121,8 @@ std::vector<Element> ResizeScales(Op& op) {
 }
 
 void ResizeRule(Op& op) {
-  const Shape sizes = op.Has(3) ? op.Sizes(3) : Shape();
+  const std::string_view policy = op.String("keep_aspect_ratio_policy", "stretch");
+  const Shape sizes = !op.Has(3) ? Shape() : policy == "not_smaller" ? op.Integers(3) : op.Sizes(3);
   const std::vector<Element> scales = sizes.rank() == 0 ? ResizeScales(op) : std::vector<Element>();
   const int64_t count = std::max(sizes.rank(), std::ssize(scales));
   op.Check(count > 0, "it has scales or sizes");
@@ -131,17 +132,16 @@ void ResizeRule(Op& op) {
   op.RequireEqual(axes.size(), count, "there is a scale or a size for each axis");
   if (!op.ok()) return op.Return(shape);
 
-  Shape extents = sizes;
-  const std::string_view policy = op.String("keep_aspect_ratio_policy", "stretch");
+  Shape extents;
+  for (const int64_t axis : axes) extents.Append(shape[axis]);
   if (!scales.empty()) {
-    const bool crops = op.String("coordinate_transformation_mode") == "tf_crop_and_resize";
-    if (crops) op.Warn("ONNX scales the region of interest, and onnxruntime the whole input");
-    for (size_t i = 0; i < axes.size(); ++i) {
-      extents.Append(crops ? NoDim() : ScaleExtent(op, shape[axes[i]], scales[i]));
-    }
-  } else if (policy != "stretch") {
-    extents = KeepAspectRatio(op, shape, axes, sizes,
-                              policy == "not_larger" ? BinaryOp::kMin : BinaryOp::kMax);
+    extents = ScaledExtents(op, extents, scales);
+  } else {
+    RequireResizable(op, extents, sizes, policy);
+    extents = policy == "stretch"
+                  ? sizes
+                  : KeepAspectRatio(op, shape, axes, sizes,
+                                    policy == "not_larger" ? BinaryOp::kMin : BinaryOp::kMax);
   }
   for (int64_t i = 0; i < count; ++i) shape.Set(axes.begin()[i], extents[i]);
   op.Return(std::move(shape));
@@ -149,11 +149,15 @@ void ResizeRule(Op& op) {
 
 }  // namespace
 
+void RequireBias(Op& op, int i, const Dim& channels) {
+  if (op.Has(i)) op.RequireEqual(op.ShapeOf(i, 1)[0], channels, "there is a bias for each channel");
+}
+
 Shape SlideWindows(Op& op, const Shape& spatial, const Shape& kernel) {
   op.RequireEqual(spatial.rank(), kernel.rank(), "the kernel has every spatial axis");
   Shape extents;
   for (const Window& window : ReadWindows(op, kernel)) {
-    extents.Append(SlideWindow(op, spatial[extents.rank()], window));
+    extents.Append(ConvExtent(op, spatial[extents.rank()], window));
   }
   return extents;
 }
@@ -169,16 +173,15 @@ Shape ConvShape(Op& op, int input, int weights) {
 Shape PoolShape(Op& op, const Shape& x) {
   const Shape kernel(op.Ints("kernel_shape"));
   op.Check(kernel.rank() > 0, "it has a `kernel_shape`");
-  const std::vector<int64_t> dilations = op.Ints("dilations");
-  const std::string_view mode = op.String("auto_pad");
-  if (mode.starts_with("SAME") && std::any_of(dilations.begin(), dilations.end(),
-                                              [](int64_t dilation) { return dilation > 1; })) {
-    op.Warn("with SAME padding and dilation, onnxruntime gives less than ONNX specifies");
+  op.RequireEqual(x.rank() - 2, kernel.rank(), "the kernel has every spatial axis");
+  RequirePoolable(op, x);
+  Shape shape = x.Slice(0, 2);
+  for (const Window& window : ReadWindows(op, kernel)) {
+    RequireInOnnxRuntime(op, Max(window.pad_low, window.pad_high) < window.size,
+                         "the padding is narrower than the kernel");
+    shape.Append(PoolExtent(op, x, shape.rank(), window));
   }
-  if (mode == "VALID" && op.Flag("ceil_mode")) {
-    op.Warn("with VALID padding, `ceil_mode` rounds up as in onnxruntime; ONNX's text rounds down");
-  }
-  return x.Slice(0, 2) + SlideWindows(op, x.From(2), kernel);
+  return shape;
 }
 
 void AddCoreWindowRules(RuleTable& table) {

@@ -12,5 +12,7 @@ Shape PoolShape(Op& op, const Shape& x);
 // The spatial extents after `kernel` slides over `spatial`, by the attributes strides, dilations,
 // pads, auto_pad and ceil_mode.
 Shape SlideWindows(Op& op, const Shape& spatial, const Shape& kernel);
+// Of operand `i`, if it is there.
+void RequireBias(Op& op, int i, const Dim& channels);
 
 }  // namespace dimsat::onnx

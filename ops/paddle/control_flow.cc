@@ -30,6 +30,7 @@ void Pick(Op& op) { op.Return(ItemAt(op, op.Input(0), Dim(op.Int("index")))); }
 
 // Programs converted from the legacy format join branches with this: operand 0 numbers the rest.
 void SelectInput(Op& op) {
+  if (op.Input(0).ranked()) op.RequireEqual(op.ShapeOf(0).Product(), 1, "a scalar has one element");
   op.Return(ItemAt(op, Symbolic::List(OperandsFrom(op, 1)), OnlyElement(op.Input(0))));
 }
 

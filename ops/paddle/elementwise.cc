@@ -1,6 +1,7 @@
 // Ops that keep or broadcast their operands' shapes. Arithmetic on sizes is followed.
 #include "shapes/elementwise.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "paddle/rules.h"
@@ -154,6 +155,55 @@ void AddArithmetic(RuleTable& table) {
   table.Add("add_n", Takes<1, AddN>);
 }
 
+void ArcTangent(Op& op) {
+  const Symbolic angles = Binary(op, BinaryOp::kOpaque, op.Input(0), op.Input(1));
+  const bool same = op.Type(0) == op.Type(1);
+  op.Return(angles.Like(IsInteger(op.Type(0)) ? DType::kFloat64
+                        : same                ? op.Type(0)
+                                              : DType::kUnknown));
+}
+
+// A scalar counts as a vector of one.
+void RequireAxis(Op& op, int64_t axis) {
+  if (op.Input(0).ranked()) op.Axis(axis, std::max<int64_t>(op.ShapeOf(0).rank(), 1));
+}
+
+void Normalize(Op& op) {
+  RequireAxis(op, op.Int("axis", -1));
+  LikeInput(op);
+}
+
+void Sort(Op& op) {
+  Normalize(op);
+  op.Set(1, op.Input(0).Like(DType::kInt64));
+}
+
+void Accumulate(Op& op) {
+  if (op.Flag("flatten"))
+    return op.Return({op.Input(0).ranked() ? op.ShapeOf(0).Product() : NoDim()});
+  const std::optional<std::vector<int64_t>> axis = ConstantIntArray(op, 1, "axis");
+  if (axis && axis->size() == 1) RequireAxis(op, axis->front());
+  LikeInput(op);
+}
+
+void Flip(Op& op) {
+  for (const int64_t axis : op.Ints("axis")) {
+    if (op.Input(0).ranked()) op.Axis(axis, op.ShapeOf(0).rank());
+  }
+  LikeInput(op);
+}
+
+void ParametricRelu(Op& op) {
+  LikeInput(op);
+  if (!op.Input(0).ranked() || !op.Input(1).ranked()) return;
+  const Shape& x = op.ShapeOf(0);
+  const std::string_view mode = op.String("mode", "all");
+  const Dim slopes = mode == "all"       ? 1
+                     : mode == "element" ? x.From(1).Product()
+                                         : x[op.String("data_format", "NCHW") == "NCHW" ? 1 : -1];
+  op.RequireEqual(op.ShapeOf(1).Product(), slopes, "there are as many slopes as the mode takes");
+}
+
 }  // namespace
 
 void AddElementwiseRules(RuleTable& table) {
@@ -163,14 +213,14 @@ void AddElementwiseRules(RuleTable& table) {
   table.Add(
       "acos acosh asin asinh atan atanh bernoulli celu clip_by_norm conj cos cosh cumprod digamma "
       "dirichlet disable_check_model_nan_inf elu enable_check_model_nan_inf erf erfinv "
-      "exponential fill_diagonal flip gammaln gaussian_inplace gelu gumbel_softmax hardshrink "
+      "exponential fill_diagonal gammaln gaussian_inplace gelu gumbel_softmax hardshrink "
       "hardsigmoid hardswish hardtanh i0 i0e i1 i1e leaky_relu lgamma "
-      "log_softmax logit logsigmoid mish poisson polygamma relu6 renorm rint round rsqrt selu "
-      "shard_index sigmoid silu sin sinh soft_relu softmax softplus softshrink softsign square "
+      "logit logsigmoid mish poisson polygamma relu6 renorm rint round rsqrt selu "
+      "shard_index sigmoid silu sin sinh soft_relu softplus softshrink softsign square "
       "standard_gamma stanh swish tan tanh tanh_shrink thresholded_relu tril triu trunc "
       "uniform_inplace",
       Takes<1, LikeInput>);
-  table.Add("fill fill_diagonal_tensor label_smooth prelu reverse roll", Takes<2, LikeInput>);
+  table.Add("fill fill_diagonal_tensor label_smooth reverse roll", Takes<2, LikeInput>);
   table.Add(
       "bitwise_left_shift bitwise_right_shift copysign gammaincc heaviside nextafter trunc_divide",
       BinaryRule<BinaryOp::kOpaque>);
@@ -181,12 +231,15 @@ void AddElementwiseRules(RuleTable& table) {
   table.Add("as_real", Takes<1, AsReal>);
 
   table.Add("accuracy_check", "[...s], [...s] -> bool[...s]");
-  table.Add("argsort", "_ -> $0, int64 $0");
-  table.Add("atan2", "[~...s], [~...s] -> [...s]");
+  table.Add("argsort", Takes<1, Sort>);
+  table.Add("atan2", Takes<2, ArcTangent>);
   table.Add("binomial", "[...s], [...s] -> int64[...s]");
   table.Add("check_numerics", "_ -> int64[3], float32[3]");
   table.Add("cummax cummin", "_ -> $0, type(@dtype, int64) $0");
-  table.Add("cumsum logcumsumexp", "[...s], _ if @flatten(0) -> [numel(s)] | _, _ -> $0");
+  table.Add("cumsum logcumsumexp", Takes<2, Accumulate>);
+  table.Add("flip", Takes<1, Flip>);
+  table.Add("log_softmax softmax", Takes<1, Normalize>);
+  table.Add("prelu", Takes<2, ParametricRelu>);
   table.Add("dropout", "_, _, _ -> $0, uint8 $0");
   table.Add("fused_softmax_mask", "[b, h, s, t], [b, 1, s, t] -> [b, h, s, t]");
   table.Add("isclose", "[...s], [...s], _, _ -> bool[...s]");

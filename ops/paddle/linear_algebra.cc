@@ -138,6 +138,23 @@ void Stft(Op& op) {
   Retype(op, 0, ComplexType);
 }
 
+// A right side that is shaped like one column of each matrix is a batch of vectors. So the rank of
+// the result can depend on the sizes.
+void Solve(Op& op) {
+  const Shape& matrices = op.ShapeOfAtLeast(0, 2);
+  const Shape& right = op.ShapeOfAtLeast(1, 1);
+  if (right.rank() == 1) return op.Apply("[...b, n, n], [n] -> [...b, n]");
+  AssumeNotEmpty(op, right);
+  Predicate vectors = right.rank() == matrices.rank() - 1;
+  for (int64_t i = 0; i < right.rank(); ++i) vectors = vectors && right[i] == matrices[i];
+  if (op.Proves(!vectors)) return op.Apply("[~...b, n, n], [~...b, n, k] -> [...b, n, k]");
+  const Predicate columns = right[-2] == matrices[-1];
+  if (op.Proves(vectors || !columns)) return op.Apply("[...b, n, n], [...b, n] -> [...b, n]");
+  op.RequireEqual(matrices[-2], matrices[-1], "the matrices are square");
+  op.Require(vectors || columns, "the right side has a row for each equation");
+  op.Return(Symbolic::Unranked(op.Type(0)));
+}
+
 }  // namespace
 
 void AddLinearAlgebraRules(RuleTable& table) {
@@ -178,8 +195,7 @@ void AddLinearAlgebraRules(RuleTable& table) {
              | [...b, m, n] if @mode("reduced") == "r" -> [0], [...b, min(m, n), n]
              | [...b, m, n] -> [...b, m, k], [...b, k, n] where k = min(m, n))");
   table.Add("slogdet", "[...b, n, n] -> [2, ...b]");
-  table.Add("solve",
-            "[...b, n, n], [n] -> [...b, n] | [~...b, n, n], [~...b, n, k] -> [...b, n, k]");
+  table.Add("solve", Takes<2, Solve>);
   table.Add("svdvals", "[...b, m, n] -> [...b, min(m, n)]");
   table.Add("triangular_solve", "[~...b, n, n], [~...b, m, k] -> [...b, m, k]");
 }

@@ -155,6 +155,11 @@ void InstanceNorm(Op& op) {
   SetStatistics(op, {op.ShapeOf(0)[0] * channels});
 }
 
+void ReduceAs(Op& op) {
+  const bool widened = op.Type(0) == DType::kBool || op.Type(0) == DType::kInt32;
+  op.Return(op.Input(1).Like(widened ? DType::kInt64 : op.Type(0)));
+}
+
 }  // namespace
 
 void AddReductionRules(RuleTable& table) {
@@ -185,7 +190,7 @@ void AddReductionRules(RuleTable& table) {
   table.Add("l1_norm mean_all", "_ -> []");
   table.Add("lrn", "[_, _, _, _] -> $0, $0");
   table.Add("norm", "[...a, n at @axis, ...b] -> $0, [...a, 1, ...b]");
-  table.Add("reduce_as", "_, _ -> type(0) $1");
+  table.Add("reduce_as", Takes<2, ReduceAs>);
   table.Add("squared_l2_norm", "_ -> [1]");
 }
 

@@ -3,9 +3,13 @@
 #include <cmath>
 
 #include "paddle/rules.h"
+#include "shapes/window.h"
 
 namespace dimsat::paddle {
 namespace {
+
+// The releases that wrote formats 1 to 3 hold scales, and multiply by them, in float32.
+bool ScalesInSingle(const Op& op) { return op.opset() >= 1 && op.opset() <= 3; }
 
 // The floor of the float64 product.
 Dim ScaleInDouble(Op& op, const Dim& extent, double scale) {
@@ -55,7 +59,9 @@ Shape InterpolatedSpace(Op& op, const Shape& space) {
       result.Append(op.Int(kSizeNames[3 - space.rank() + i]));
     } else if (const std::optional<double> scale = scales[i].number()) {
       op.Check(*scale > 0, "the scales are positive");
-      result.Append(op.ok() ? ScaleInDouble(op, space[i], *scale) : 1);
+      result.Append(!op.ok()             ? 1
+                    : ScalesInSingle(op) ? ScaleExtent(op, space[i], scales[i])
+                                         : ScaleInDouble(op, space[i], *scale));
     } else {
       result.Append(op.Fresh(1));
     }

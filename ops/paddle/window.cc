@@ -61,7 +61,7 @@ Window WithExplicitPadding(Window window, const Dim& extent) {
 }
 
 // Paddle's division truncates, so an input that is less than a stride too short still has a window.
-Dim CountWindows(Op& op, const Dim& extent, Window window) {
+Dim PaddleWindows(Op& op, const Dim& extent, Window window) {
   if (op.Flag("ceil_mode")) {
     window = WithExplicitPadding(window, extent);
     window.pad_high += Dim(window.stride) - 1;
@@ -78,7 +78,7 @@ Dim CountWindows(Op& op, const Dim& extent, Window window) {
 Shape Slide(Op& op, const Shape& space, const std::vector<Window>& windows) {
   Shape result;
   for (const Window& window : windows)
-    result.Append(CountWindows(op, space[result.rank()], window));
+    result.Append(PaddleWindows(op, space[result.rank()], window));
   return result;
 }
 

@@ -73,7 +73,8 @@ std::vector<Replacement> AdoptLabelFormulas(Pass& pass, Inference& inference) {
     SymbolInfo& info = pass.symbols()[i];
     const std::optional<Dim> formula =
         info.label != info.name ? ReadLabel(pass, info.label) : std::nullopt;
-    if (!formula) continue;
+    if (!formula || pass.recipe().unconditional || pass.recipe().sizes.contains(info.name))
+      continue;
     const std::vector<Replacement> replacement = {{info.symbol, *formula}};
     const Solver::Scope scope(pass.solver());
     std::vector<Predicate> needs;

@@ -43,10 +43,6 @@ std::string AsIdentifier(std::string_view label) {
   return IsSymbolName(name) ? name : name.empty() ? "dim" : "dim_" + name;
 }
 
-std::string_view InputName(const Value& input) {
-  return input.alias.empty() ? input.name : input.alias;
-}
-
 class InputDeclarer {
  public:
   explicit InputDeclarer(Pass& pass) : pass_(pass), graph_(pass.graph()) {
@@ -91,16 +87,31 @@ class InputDeclarer {
           for (const Dim& symbol : dim.Symbols()) SymbolFor(symbol.ToString(), true);
         }
         trust &= Refines(given->second, type);
-        pass_.Define(id, Symbolic::Tensor(type.dtype, given->second));
+        pass_.DefineInput(id, Symbolic::Tensor(type.dtype, given->second));
       } else if (input.constant != nullptr && graph_.version < kFirstVersionWithDefaults) {
-        pass_.Define(id, FromConstant(*input.constant));
+        pass_.DefineInput(id, FromConstant(*input.constant));
       } else if (type.kind == Type::Kind::kTensor && type.ranked) {
-        pass_.Define(id, Symbolic::Tensor(type.dtype, DeclaredShape(input)));
+        pass_.DefineInput(id, Symbolic::Tensor(type.dtype, DeclaredShape(input)));
       } else {
-        pass_.Define(id, TypicalOf(type));
+        pass_.DefineInput(id, TypicalOf(type));
       }
     }
     pass_.set_trust_declared(trust);
+  }
+
+  // Puts numbers in place of the symbols that the recipe gives sizes.
+  void FixSizes() {
+    for (size_t i = 0; i < pass_.symbols().size(); ++i) {
+      const auto size = pass_.recipe().sizes.find(pass_.symbols()[i].name);
+      if (size != pass_.recipe().sizes.end())
+        fixed_.push_back({pass_.symbols()[i].symbol, size->second});
+    }
+    if (fixed_.empty()) return;
+    for (const ValueId id : graph_.main.arguments) {
+      Shape shape = pass_.Read(id).shape();
+      for (int64_t i = 0; i < shape.rank(); ++i) shape.Set(i, Substitute(shape[i], fixed_));
+      if (shape.rank() > 0) pass_.Define(id, pass_.Read(id).Reshaped(std::move(shape)));
+    }
   }
 
   absl::Status AssumeRanges(const std::vector<std::string>& allow_empty) {
@@ -114,7 +125,8 @@ class InputDeclarer {
     }
     for (size_t i = 0; i < pass_.symbols().size(); ++i) {
       const SymbolInfo& info = pass_.symbols()[i];
-      if (!empty.contains(info.name)) Assume(info.symbol >= 1);
+      if (pass_.recipe().sizes.contains(info.name)) continue;
+      if (!empty.contains(info.name) && !pass_.recipe().unconditional) Assume(info.symbol >= 1);
       pass_.solver().Assume(info.symbol <= kMaxInputExtent);
     }
     for (const auto& [id, shape] : overrides_) {
@@ -138,7 +150,8 @@ class InputDeclarer {
       }
       Assume(*fact);
     }
-    if (facts.empty()) return absl::OkStatus();
+    for (const auto& [symbol, size] : fixed_) pass_.solver().Assume(symbol == size);
+    if (facts.empty() && (fixed_.empty() || overrides_.empty())) return absl::OkStatus();
     const std::vector<Predicate> conflict = pass_.solver().Conflict();
     if (conflict.empty()) return absl::OkStatus();
     const auto append = [](std::string* out, const Predicate& p) { *out += p.ToString(); };
@@ -146,7 +159,15 @@ class InputDeclarer {
                                          absl::StrJoin(conflict, "; ", append));
   }
 
-  std::vector<Predicate> TakeAssumed() { return std::move(assumed_); }
+  std::vector<Predicate> TakeAssumed() {
+    if (fixed_.empty()) return std::move(assumed_);
+    std::vector<Predicate> left;
+    for (const Predicate& fact : assumed_) {
+      if (const Predicate rest = Substitute(fact, fixed_); !rest.IsTrue()) left.push_back(rest);
+    }
+    for (const auto& [symbol, size] : fixed_) left.push_back(symbol == size);
+    return left;
+  }
 
  private:
   const Value& At(ValueId id) const { return graph_.values[static_cast<size_t>(id)]; }
@@ -205,14 +226,17 @@ class InputDeclarer {
   std::map<std::string, Dim> by_label_;
   std::map<std::string, int> suffixes_;
   std::vector<Predicate> assumed_;
+  std::vector<Replacement> fixed_;
 };
 
 }  // namespace
 
-absl::StatusOr<std::vector<Predicate>> DeclareInputs(Pass& pass, const InferOptions& options) {
+absl::StatusOr<std::vector<Predicate>> DeclareInputs(Pass& pass) {
+  const InferOptions& options = pass.recipe().options;
   InputDeclarer declarer(pass);
   for (const std::string& text : options.inputs) DIMSAT_RETURN_IF_ERROR(declarer.Override(text));
   declarer.DeclareTensors();
+  declarer.FixSizes();
   DIMSAT_RETURN_IF_ERROR(declarer.AssumeRanges(options.allow_empty));
   DIMSAT_RETURN_IF_ERROR(declarer.AssumeFacts(options.assume));
   return declarer.TakeAssumed();

@@ -12,7 +12,12 @@ namespace dimsat::internal {
 inline constexpr int64_t kMaxInputExtent = (int64_t{1} << 31) - 1;
 
 // Defines the graph's inputs in `pass`. Returns what it has assumed, for the report.
-absl::StatusOr<std::vector<Predicate>> DeclareInputs(Pass& pass, const InferOptions& options);
+absl::StatusOr<std::vector<Predicate>> DeclareInputs(Pass& pass);
+
+// What the user calls it.
+inline std::string_view InputName(const Value& input) {
+  return input.alias.empty() ? input.name : input.alias;
+}
 
 // `text` as a formula of the input symbols, if it is one. Declares no symbol.
 std::optional<Dim> ReadLabel(Pass& pass, std::string_view text);

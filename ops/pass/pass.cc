@@ -20,12 +20,6 @@ constexpr int64_t kMaxCallVisits = 2'000'000;
 constexpr int64_t kLoopVisits = 50'000;
 constexpr int64_t kLoopVisitsPerValue = 512;
 
-const Attribute* FindIn(std::span<const Attribute> attributes, std::string_view name) {
-  const auto found = std::find_if(attributes.begin(), attributes.end(),
-                                  [&](const Attribute& a) { return a.name == name; });
-  return found != attributes.end() ? &*found : nullptr;
-}
-
 template <typename T>
 std::vector<T> Tail(const std::vector<T>& all, size_t first) {
   return {all.begin() + static_cast<ptrdiff_t>(first), all.end()};
@@ -56,14 +50,16 @@ Requirement Substituted(Requirement check, const std::vector<Replacement>& repla
   return check;
 }
 
-Pass::Pass(const Graph& graph, const OpRules* rules, Solver& solver)
+Pass::Pass(const Graph& graph, const Recipe& recipe, Solver& solver)
     : graph_(graph),
-      rules_(rules),
+      recipe_(recipe),
       built_in_(RuleTable::Of(graph.dialect)),
       solver_(solver),
       simplifier_(solver),
       values_(graph.values.size()),
-      depths_(graph.values.size()) {}
+      depths_(graph.values.size()),
+      provenance_(graph, values_, symbols_),
+      magnitudes_(solver, values_, symbols_) {}
 
 void Pass::Run(const Region& region) {
   for (const ValueId id : region.constants) {
@@ -76,15 +72,16 @@ void Pass::Run(const Region& region) {
   }
   for (const Node& node : region.nodes) {
     if (!running()) return;
-    if (calls_.empty()) {
+    if (calls_.calls().empty()) {
       Visit(node);
     } else {
-      VisitInFunction(node);
+      Visit(CallStack::Resolved(calls_, node).node());
     }
   }
 }
 
-std::vector<Symbolic> Pass::Enter(const Region& region, const std::vector<Symbolic>& arguments) {
+std::vector<Symbolic> Pass::Enter(const Node& owner, const Region& region,
+                                  const std::vector<Symbolic>& arguments) {
   std::vector<Symbolic> results(region.results.size());
   if (depth_ == kMaxDepth) {
     status_.Update(absl::ResourceExhaustedError(
@@ -94,11 +91,25 @@ std::vector<Symbolic> Pass::Enter(const Region& region, const std::vector<Symbol
   ++depth_;
   for (size_t i = 0; i < region.arguments.size(); ++i) {
     Define(region.arguments[i], i < arguments.size() ? arguments[i] : absent_);
+    if (owner.function >= 0) {
+      provenance_.NoteCallArgument(region.arguments[i], owner.input(i));
+    } else {
+      provenance_.NoteRegionArgument(region.arguments[i], owner);
+    }
   }
   Run(region);
   for (size_t i = 0; i < results.size() && running(); ++i) results[i] = Read(region.results[i]);
   --depth_;
   return results;
+}
+
+bool Pass::WouldFail(const Node& owner, const Region& branch) {
+  const Trial trial(*this, Trial::Of::kBranch, true);
+  Enter(owner, branch, {});
+  const bool fails = !running();
+  if (absl::IsInvalidArgument(status_)) status_ = absl::OkStatus();
+  Forget(branch);
+  return fails;
 }
 
 void Pass::Forget(const Region& region) {
@@ -110,9 +121,21 @@ void Pass::Forget(const Region& region) {
   }
 }
 
+void Pass::ForgetPassedRegions(const Region& region) {
+  for (const Node& node : region.nodes) {
+    for (const Region& inner : node.regions) {
+      node.function >= 0 ? Forget(inner) : ForgetPassedRegions(inner);
+    }
+  }
+}
+
 std::vector<Symbolic> Pass::TakeValues() {
-  // They describe the last call only.
-  for (const Function& function : graph_.functions) Forget(function.body);
+  // They describe the last use only.
+  for (const Function& function : graph_.functions) {
+    Forget(function.body);
+    for (const Region& region : function.default_regions) Forget(region);
+  }
+  if (!graph_.functions.empty()) ForgetPassedRegions(graph_.main);
   return std::move(values_);
 }
 
@@ -128,6 +151,18 @@ void Pass::Define(ValueId id, Symbolic value) {
   values_[static_cast<size_t>(id)] = std::move(value);
   depths_[static_cast<size_t>(id)] = static_cast<uint8_t>(depth_);
   if (!overwrites_.empty()) overwrites_.erase(id);
+  if (!aliases_.empty()) aliases_.erase(id);
+}
+
+void Pass::DefineInput(ValueId id, Symbolic value) {
+  Define(id, std::move(value));
+  provenance_.NoteInput(id);
+  magnitudes_.NoteValue(id);
+}
+
+const Shape* Pass::BeforeSqueeze(ValueId id) const {
+  const auto found = squeezed_.find(id);
+  return found != squeezed_.end() && found->second ? &*found->second : nullptr;
 }
 
 void Pass::Refine(ValueId id, Symbolic value) {
@@ -148,6 +183,7 @@ Dim Pass::NewSymbol(const Node& node, Origin origin, const Dim& min, const Dim& 
   if (max.ok()) info.max = Simplify(max);
   if (info.min && info.max && info.min->SameAs(*info.max)) return *info.min;
 
+  if (origin == Origin::kUnknown) NoteGap();
   const bool natural = info.min && solver_.Proves(*info.min >= 0);
   info.symbol = solver_.FreshSymbol("u", natural ? Domain::kNonNegative : Domain::kSigned);
   info.name = info.symbol.ToString();
@@ -164,20 +200,45 @@ void Pass::AssumeBound(const Predicate& bound) {
 }
 
 bool Pass::Admit(Requirement check) {
-  if (!check.claim.ok() || solver_.Proves(check.claim)) return true;
+  if (!check.claim.ok()) {
+    NoteGap();
+    return true;
+  }
+  if (solver_.Proves(check.claim)) {
+    if (MayRestOnData(check.claim)) {
+      implied_.try_emplace(check.claim);
+      findings_.implied.push_back(std::move(check));
+    }
+    return true;
+  }
   if (solver_.Proves(!check.claim)) {
     findings_.failure = std::move(check);
     return false;
   }
   check.claim = solver_.Simplify(check.claim);
   Assume(check.claim);
+  if (trial_depth_ == 0 && !symbols_.OverInputs(check.claim)) has_checks_on_data_ = true;
   findings_.checks.push_back(std::move(check));
   return true;
 }
 
+bool Pass::MayRestOnData(const Predicate& claim) const {
+  return has_checks_on_data_ && trial_depth_ == 0 && !claim.IsTrue() && !implied_.contains(claim) &&
+         symbols_.OverInputs(claim);
+}
+
+void Pass::NoteDoubt(const Node& node, Dispute::Over over, const Dim& theirs, const Dim& ours) {
+  if (!recipe_.unconditional || !theirs.ok() || theirs.SameAs(ours)) return;
+  // Nothing is declared inside a function, so it is the call that matters.
+  const Node& visible = calls_.calls().empty() ? node : *calls_.calls()[0].node;
+  const auto result =
+      std::ranges::find_if(visible.outputs, [](ValueId id) { return id != kAbsent; });
+  if (result != visible.outputs.end()) doubts_.push_back({{*result, over}, Simplify(theirs), ours});
+}
+
 std::string Pass::NameOf(const Node& node) const {
   std::string name;
-  for (const Call& call : calls_) {
+  for (const CallStack::Call& call : calls_.calls()) {
     if (call.node == &node) break;
     name += graph_.NameOf(*call.node);
     name += '/';
@@ -202,24 +263,11 @@ const Signature* Pass::ParsedSignature(Op& op, std::string_view text) {
   return &found->second;
 }
 
-void Pass::VisitInFunction(const Node& node) {
-  const Call call = calls_.back();
-  std::vector<Attribute> attributes;
-  for (const Attribute& attribute : node.attributes) {
-    const Attribute* source = &attribute;
-    if (const auto* reference = std::get_if<Attribute::Reference>(&attribute.value)) {
-      source = call.node->Find(reference->name);
-      if (source == nullptr) source = FindIn(call.function->defaults, reference->name);
-    }
-    if (source != nullptr) attributes.push_back({attribute.name, source->value});
-  }
-  Node resolved = node;
-  resolved.attributes = attributes;
-  Visit(resolved);
-}
-
 void Pass::Visit(const Node& node) {
   ++visits_;
+  if (recipe_.options.interrupt && recipe_.options.interrupt()) {
+    return status_.Update(absl::CancelledError("inference was interrupted"));
+  }
   if ((loop_visits_ += loop_depth_) > kLoopVisits + kLoopVisitsPerValue * std::ssize(values_)) {
     return status_.Update(absl::ResourceExhaustedError(
         absl::StrFormat("the loops around node %s are nested too deeply to infer", NameOf(node))));
@@ -232,10 +280,12 @@ void Pass::Visit(const Node& node) {
   const bool has_rule = Dispatch(op);
   if (!has_rule) unsupported_.insert(RuleName(node));
   Conclude(op, has_rule);
-  if (graph_.dialect == Dialect::kPaddle && node.op.ends_with('_') && node.output(0) != kAbsent) {
-    const ValueId changed = node.input(static_cast<size_t>(paddle::InPlaceOperand(node)));
-    const ValueId result = node.output(0);
-    if (changed != kAbsent) Overwrite(changed, result, values_[static_cast<size_t>(result)]);
+  provenance_.NoteResults(node);
+  if (graph_.dialect == Dialect::kPaddle && node.op.ends_with('_')) {
+    paddle::ApplyInPlace(op, has_rule);
+    for (const ValueId id : node.inputs) {
+      if (id != kAbsent && &Read(id) != &values_[id]) provenance_.NoteOverwrite(id, node);
+    }
   }
 }
 
@@ -245,7 +295,7 @@ bool Pass::Dispatch(Op& op) {
   std::string_view name = node.op;
   if (!node.domain.empty()) name = qualified = RuleName(node);
 
-  if (const OpRule* rule = rules_ != nullptr ? rules_->Find(name) : nullptr) {
+  if (const OpRule* rule = recipe_.rules.Find(name)) {
     (*rule)(op);
   } else if (node.function >= 0) {
     CallFunction(op);
@@ -266,12 +316,13 @@ void Pass::CallFunction(Op& op) {
     return;
   }
   if (visits_ > kMaxCallVisits) return op.GiveUp("too many function calls to follow");
+  if (calls_.IsRunning(function)) return op.GiveUp("its function is running already");
   std::vector<Symbolic> arguments;
   arguments.reserve(node.inputs.size());
   for (const ValueId id : node.inputs) arguments.push_back(Read(id));
-  calls_.push_back({&node, &function});
-  std::vector<Symbolic> results = Enter(function.body, arguments);
-  calls_.pop_back();
+  calls_.Push(node, function);
+  std::vector<Symbolic> results = Enter(node, function.body, arguments);
+  calls_.Pop();
   for (size_t i = 0; i < results.size(); ++i) op.Set(static_cast<int>(i), std::move(results[i]));
 }
 
@@ -281,13 +332,16 @@ void Pass::Conclude(const Op& op, bool has_rule) {
     status_.Update(absl::InvalidArgumentError(
         absl::StrFormat("node %s (%s) is malformed: %s", NameOf(node), node.op, op.problem_)));
   }
+  if (!has_rule || op.state_ == Op::State::kGaveUp) NoteGap();
   for (const ValueId id : node.outputs) {
     if (id == kAbsent) continue;
+    if (depth_ == 0) magnitudes_.NoteValue(id);
     const Symbolic& value = values_[static_cast<size_t>(id)];
     if (!running()) {
       Define(id, {});
       continue;
     }
+    if (value.is_list() ? value.typical() != nullptr : !value.ranked()) NoteGap();
     if (value.is_list() || (value.ranked() && value.dtype() != DType::kUnknown)) continue;
     const Type& declared = graph_.values[static_cast<size_t>(id)].declared;
     const DType dtype = value.dtype() != DType::kUnknown ? value.dtype() : declared.dtype;
@@ -302,6 +356,23 @@ void Pass::Conclude(const Op& op, bool has_rule) {
   }
 }
 
+bool Pass::OperandsAreAsDeclared(const Node& node) {
+  const auto agrees = [this](const auto& self, const Type& declared,
+                             const Symbolic& value) -> bool {
+    if (declared.kind == Type::Kind::kTuple) {
+      return std::ranges::equal(declared.members, value.items(),
+                                [&](const Type& a, const Symbolic& b) { return self(self, a, b); });
+    }
+    return !declared.ranked ||
+           std::ranges::equal(declared.dims, value.shape(), [this](const Extent& a, const Dim& b) {
+             return a.size < 0 || Simplify(b).SameAs(a.size);
+           });
+  };
+  return std::ranges::all_of(node.inputs, [&](ValueId id) {
+    return id == kAbsent || agrees(agrees, graph_.values[id].declared, Read(id));
+  });
+}
+
 // Paddle computes its declarations. ONNX's are often left over from other input sizes, and an
 // empty shape is often meant as an unknown one.
 Symbolic Pass::Fallback(const Node& node, const Type& declared, bool trust_rank) {
@@ -313,9 +384,11 @@ Symbolic Pass::Fallback(const Node& node, const Type& declared, bool trust_rank)
       if (!declared.ranked || !ranked || std::ssize(declared.dims) > kMaxRank) {
         return Symbolic::Unranked(declared.dtype);
       }
+      // In a loop, Paddle declares the shapes of the first iteration, and goes on from there.
+      const bool trust_sizes = trust_declared_ && !in_loop() && OperandsAreAsDeclared(node);
       Shape shape;
       for (const Extent& extent : declared.dims) {
-        const bool known = trust_declared_ && extent.size >= 0;
+        const bool known = trust_sizes && extent.size >= 0;
         shape.Append(known ? extent.size : NewSymbol(node, Origin::kUnknown, 0, NoDim()));
       }
       return Symbolic::Tensor(declared.dtype, std::move(shape));
@@ -343,6 +416,7 @@ Trial::Trial(Pass& pass, Of what, const Predicate& condition)
       first_overwrite_(pass.overwrite_log_.size()),
       first_assume_(pass.findings_.assumes.size()),
       first_warning_(pass.findings_.warnings.size()),
+      first_waived_(pass.findings_.waived.size()),
       overwrites_(pass.overwrites_) {
   if (condition.ok() && !condition.IsTrue()) pass.Assume(condition);
   ++pass.trial_depth_;
@@ -355,6 +429,7 @@ Trial::~Trial() {
   findings.bounds.resize(first_bound_);
   findings.assumes.resize(first_assume_);
   findings.warnings.resize(first_warning_);
+  findings.waived.resize(first_waived_);
   findings.failure.reset();
   pass_.overwrite_log_.resize(first_overwrite_);
   pass_.overwrites_ = std::move(overwrites_);
@@ -380,6 +455,10 @@ void Trial::KeepNotes() {
     // Where the region does not run, the assumption may not even be defined.
     const Predicate guarded = Implies(condition_, assumes[first_assume_]);
     if (guarded.ok()) assumes[first_assume_] = guarded;
+  }
+  for (; first_waived_ < pass_.findings_.waived.size(); ++first_waived_) {
+    Predicate& claim = pass_.findings_.waived[first_waived_].claim;
+    claim = Implies(condition_, claim);
   }
   first_warning_ = pass_.findings_.warnings.size();
 }

@@ -26,6 +26,7 @@ class SymbolTable {
  public:
   void Add(SymbolInfo info) {
     if (info.origin == Origin::kInput) ++input_count_;
+    has_data_ = has_data_ || info.origin == Origin::kData;
     index_.emplace(info.symbol, all_.size());
     all_.push_back(std::move(info));
   }
@@ -33,6 +34,7 @@ class SymbolTable {
   size_t size() const { return all_.size(); }
   // They come first.
   size_t input_count() const { return input_count_; }
+  bool has_data() const { return has_data_; }
   SymbolInfo& operator[](size_t i) { return all_[i]; }
   const SymbolInfo& operator[](size_t i) const { return all_[i]; }
 
@@ -57,6 +59,7 @@ class SymbolTable {
   std::vector<SymbolInfo> all_;
   FormMap<Dim, size_t> index_;
   size_t input_count_ = 0;
+  bool has_data_ = false;
 };
 
 }  // namespace dimsat::internal

@@ -116,6 +116,16 @@ Predicate OuterNeeds(Op& op, const Branch& branch, size_t outer_symbols) {
   return all;
 }
 
+// ONNX's inference looks into a branch that is never taken, and refuses a model if it sees it fail.
+void DoubtDeadBranch(Op& op, size_t index) {
+  internal::Pass& pass = op.pass();
+  const std::span<const Region> regions = op.node().regions;
+  if (pass.recipe().unconditional && pass.running() && index < regions.size() &&
+      pass.WouldFail(op.node(), regions[index])) {
+    pass.NoteDoubt(op.node(), internal::Dispute::Over::kOperands);
+  }
+}
+
 }  // namespace
 
 std::vector<Symbolic> RunRegion(Op& op, int index, const std::vector<Symbolic>& arguments,
@@ -127,7 +137,7 @@ std::vector<Symbolic> RunRegion(Op& op, int index, const std::vector<Symbolic>& 
             region.arguments.size() == arguments.size() && region.results.size() == result_count,
             absl::StrFormat("region %d has %d arguments and %d results", index, arguments.size(),
                             result_count))) {
-      return op.pass().Enter(region, arguments);
+      return op.pass().Enter(op.node(), region, arguments);
     }
   }
   return std::vector<Symbolic>(result_count);
@@ -140,7 +150,8 @@ Element OnlyElement(const Symbolic& tensor) {
 void InferIf(Op& op, const Element& condition) {
   const std::optional<Predicate> truth = condition.truth();
   if (const std::optional<bool> taken = truth ? op.Decide(*truth) : std::nullopt) {
-    return SetAll(op, RunRegion(op, *taken ? 0 : 1, {}, op.node().outputs.size()));
+    SetAll(op, RunRegion(op, *taken ? 0 : 1, {}, op.node().outputs.size()));
+    return DoubtDeadBranch(op, *taken ? 1 : 0);
   }
   internal::Pass& pass = op.pass();
   const size_t outer_symbols = pass.symbols().size();
@@ -156,6 +167,7 @@ void InferIf(Op& op, const Element& condition) {
     for (auto& [id, value] : live.found.overwrites) pass.Overwrite(id, kAbsent, std::move(value));
     return SetAll(op, std::move(live.results));
   }
+  if (!truth) pass.NoteGap();
   if (truth) {
     RestateBranch(op, yes, *truth);
     RestateBranch(op, no, !*truth);

@@ -17,24 +17,56 @@ using internal::WithExtremes;
 // Floats that matter to shapes come in short lists, such as scales. Longer ones are weights.
 constexpr int64_t kMaxTrackedFloats = 8;
 
-// What `integer` becomes in a tensor of `dtype`, which wraps what it cannot hold. Sizes are assumed
-// to fit in 32 bits if that is not proved, and taken to fit in 64.
-Element Stored(Op& op, const Element& integer, DType dtype) {
-  if (dtype == DType::kInt64 || dtype == DType::kBool || !integer.known()) return integer;
-  if (!IsInteger(dtype)) return {};
-  const Dim x = integer.dim().value_or(NoDim());
-  const int bits = std::min(BitWidth(dtype) - (IsUnsigned(dtype) ? 0 : 1), 62);
-  const int64_t end = int64_t{1} << bits;
-  const Predicate fits = x >= (IsUnsigned(dtype) ? 0 : -end) && x < end;
+// Indices up to this many are read, to find the least and the greatest.
+constexpr int64_t kMaxScannedIndices = int64_t{1} << 22;
+constexpr int64_t kMaxCoordinates = 8;
+
+// `x`, if it needs no more than `bits` besides its sign. That is assumed where it is not proved,
+// unless small sizes come near the limit, as they do with a sentinel such as INT64_MAX.
+Element IfWithin(Op& op, const Dim& x, int bits) {
+  const int64_t most = INT64_MAX >> (63 - bits);
+  const Predicate fits = x >= -most - 1 && x <= most;
   if (op.Proves(fits)) return x;
-  // Far from the limit at small sizes, and so not a sentinel such as INT64_MAX.
   std::vector<Replacement> small;
   for (const Dim& symbol : x.Symbols()) small.push_back({symbol, 2});
-  if (dtype != DType::kInt32 || !Substitute(Abs(x) < end / 2, small).IsTrue() || op.Proves(!fits)) {
-    return {};
+  const bool plausible = Substitute(Abs(x) <= most / 2, small).IsTrue() && !op.Proves(!fits);
+  return plausible && op.TryAssume(fits) ? x : Element();
+}
+
+// What `integer` becomes in a tensor of `dtype`, which wraps what it cannot hold.
+Element Stored(Op& op, const Element& integer, DType dtype) {
+  if (dtype == DType::kBool || !integer.known()) return integer;
+  const Dim x = integer.dim().value_or(NoDim());
+  if (dtype == DType::kInt64) return op.pass().FitsInt64(x) ? integer : IfWithin(op, x, 63);
+  if (dtype == DType::kInt32) return IfWithin(op, x, 31);
+  if (!IsInteger(dtype)) return {};
+  const int64_t end = int64_t{1} << std::min(BitWidth(dtype) - (IsUnsigned(dtype) ? 0 : 1), 62);
+  return op.Proves(x >= (IsUnsigned(dtype) ? 0 : -end) && x < end) ? x : Element();
+}
+
+// A sum, a difference or a product of numbers, as a signed type of 32 or 64 bits computes it.
+Element Wrapped(BinaryOp kind, uint64_t a, uint64_t b, DType dtype) {
+  const uint64_t bits = kind == BinaryOp::kAdd ? a + b : kind == BinaryOp::kSub ? a - b : a * b;
+  return Dim(dtype == DType::kInt32 ? static_cast<int32_t>(bits) : static_cast<int64_t>(bits));
+}
+
+// The extremes of stored indices, and of each coordinate if they may be coordinates.
+std::shared_ptr<const internal::IndexRange> RangeOf(const std::vector<int64_t>& indices,
+                                                    int64_t last_extent) {
+  const auto of_every = [&indices](size_t first, size_t step) {
+    int64_t least = indices[first];
+    int64_t greatest = least;
+    for (size_t i = first; i < indices.size(); i += step) {
+      least = std::min(least, indices[i]);
+      greatest = std::max(greatest, indices[i]);
+    }
+    return Extremes{least, greatest};
+  };
+  internal::IndexRange range = {.whole = of_every(0, 1)};
+  for (int64_t column = 0; last_extent <= kMaxCoordinates && column < last_extent; ++column) {
+    range.columns.emplace_back(of_every(column, last_extent));
   }
-  op.Assume(fits);
-  return x;
+  return std::make_shared<const internal::IndexRange>(std::move(range));
 }
 
 bool IsHuge(const Dim& x) {
@@ -77,12 +109,12 @@ Element BinaryElement(Op& op, BinaryOp kind, const Element& a, const Element& b,
   }
   const bool constant = x->AsConstant() && y->AsConstant();
   if (!constant && kind <= BinaryOp::kMul && (IsHuge(*x) || IsHuge(*y))) return {};
+  if (constant && kind <= BinaryOp::kMul && (dtype == DType::kInt64 || dtype == DType::kInt32)) {
+    return Wrapped(kind, *x->AsConstant(), *y->AsConstant(), dtype);
+  }
   if (kind >= BinaryOp::kDiv && kind <= BinaryOp::kTruncMod) {
     // Some runtimes give a number for a division by zero, so it is not a requirement.
-    if (!op.Proves(*y != 0)) {
-      if (y->AsConstant()) return {};
-      op.Assume(*y != 0);
-    }
+    if (!op.Proves(*y != 0) && (y->AsConstant() || !op.TryAssume(*y != 0))) return {};
     if (AtLeast(op, *x, 0) && AtLeast(op, *y, 0)) {
       kind = kind <= BinaryOp::kFloorDiv ? BinaryOp::kFloorDiv : BinaryOp::kMod;
     }
@@ -92,7 +124,10 @@ Element BinaryElement(Op& op, BinaryOp kind, const Element& a, const Element& b,
   if (constant && !result.AsConstant()) return {};
   if (!formula.known() && kind != BinaryOp::kPow)
     op.Warn("an element is left unknown: its formula is too large");
-  return Stored(op, result, dtype);
+  // Runtimes raise to a power in float64.
+  if (kind == BinaryOp::kPow) return Stored(op, IfWithin(op, result, 53), dtype);
+  const bool may_grow = kind <= BinaryOp::kMul || dtype != DType::kInt64;
+  return may_grow ? Stored(op, result, dtype) : result;
 }
 
 // Whether every element of `a` meets every element of `b`.
@@ -117,7 +152,7 @@ std::optional<Extremes> OrderExtremes(Op& op, BinaryOp kind, const Extremes& a, 
 
 std::optional<Extremes> BinaryExtremes(Op& op, BinaryOp kind, const Symbolic& a,
                                        const Symbolic& b) {
-  if ((a.range() == nullptr && b.range() == nullptr) || kind >= BinaryOp::kAnd) return std::nullopt;
+  if (!IsInteger(a.dtype()) || kind >= BinaryOp::kAnd) return std::nullopt;
   const std::optional<Extremes> x = a.extremes();
   const std::optional<Extremes> y = b.extremes();
   if (!x || !y) return std::nullopt;
@@ -294,6 +329,8 @@ Symbolic CastTo(Op& op, const Symbolic& x, DType dtype) {
   const auto cast = [&](const Element& e) -> Element {
     if (dtype == DType::kBool) return e.truth().value_or(NoDim() == 0);
     if (IsFloat(dtype)) return ToFloat(e, dtype);
+    // Types of under 8 bits round, each runtime in its own way.
+    if (IsFloat(x.dtype()) && BitWidth(dtype) < 8 && !e.dim()) return {};
     return Stored(op, RoundFloat(op, e, RoundTo::kZero), dtype);
   };
   Symbolic result = MapElements(x, dtype, cast);
@@ -339,7 +376,14 @@ Symbolic FromConstant(const Constant& constant, std::string* problem) {
   } else if ((IsInteger(dtype) || dtype == DType::kBool) && count <= kMaxTrackedElements) {
     read(constant.Ints(), [](int64_t integer) { return Dim(integer); });
   }
-  return Symbolic::Tensor(dtype, Shape(constant.dims), std::move(elements));
+  Symbolic tensor = Symbolic::Tensor(dtype, Shape(constant.dims), std::move(elements));
+  if ((dtype == DType::kInt64 || dtype == DType::kInt32) && count > kMaxTrackedElements &&
+      count <= kMaxScannedIndices) {
+    if (const auto indices = constant.Ints(); indices.ok()) {
+      tensor.set_range(RangeOf(*indices, constant.dims.back()));
+    }
+  }
+  return tensor;
 }
 
 }  // namespace dimsat

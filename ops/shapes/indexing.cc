@@ -4,6 +4,7 @@
 #include <memory>
 #include <utility>
 
+#include "pass/pass.h"
 #include "shapes/elementwise.h"
 #include "shapes/index_range.h"
 #include "shapes/real.h"
@@ -118,11 +119,11 @@ Symbolic SliceOnce(Op& op, const Symbolic& x, int64_t axis, const AxisSlice& sli
   return Symbolic::Tensor(x.dtype(), std::move(shape), Walk(x.elements(), offset, strides));
 }
 
-void RequireExtremesInRange(Op& op, const Extremes& indices, const Shape& shape,
-                            const Dim& extent) {
+void RequireExtremesInRange(Op& op, const Extremes& indices, const Shape& shape, const Dim& extent,
+                            const Predicate& unchecked) {
   constexpr std::string_view kInRange = "the index is in range";
   const Dim count = shape.Product();
-  const Predicate none = AtLeast(op, count, 1) ? Predicate(false) : count == 0;
+  const Predicate none = AtLeast(op, count, 1) ? unchecked : unchecked || count == 0;
   op.RequireRelation(none || indices.greatest < extent, indices.greatest, extent, kInRange);
   if (AtLeast(op, indices.least, 0)) return;
   op.RequireRelation(none || indices.least >= -extent, indices.least, extent, kInRange);
@@ -186,9 +187,15 @@ Symbolic Slice(Op& op, const Symbolic& x, const std::vector<AxisSlice>& slices) 
   return result;
 }
 
-void RequireInRange(Op& op, const Symbolic& indices, const Dim& extent) {
+void RequireInRange(Op& op, const Symbolic& indices, const Dim& extent,
+                    const Predicate& unchecked) {
   if (const std::optional<Extremes> extremes = indices.extremes()) {
-    RequireExtremesInRange(op, *extremes, indices.shape(), extent);
+    RequireExtremesInRange(op, *extremes, indices.shape(), extent, unchecked);
+  } else if (indices.ranked() && op.pass().graph().dialect == Dialect::kOnnx &&
+             !AtLeast(op, extent, 1)) {
+    // Paddle's kernels leave an empty operand alone.
+    op.RequireRelation(unchecked || IsEmpty(op, indices.shape()) || extent >= 1, extent, 1,
+                       "the axis has an element to index");
   }
 }
 
@@ -234,11 +241,16 @@ Symbolic Overwritten(Op& op, const Symbolic& x, const Symbolic& indices, const S
   return Symbolic::Tensor(x.dtype(), x.shape(), std::move(elements));
 }
 
-Symbolic GatherNd(Op& op, const Symbolic& x, const Symbolic& indices, int64_t batch_axes) {
+Symbolic GatherNd(Op& op, const Symbolic& x, const Symbolic& indices, int64_t batch_axes,
+                  const Predicate& unchecked) {
   const Shape& own = x.shape();
   const Shape& places = indices.shape();
   const std::optional<int64_t> depth = op.Simplify(places[-1]).AsConstant();
   if (indices.ranked()) op.RequireAtMost(1, places.rank(), "the indices have an axis");
+  if (x.ranked() && indices.ranked() && !depth) {
+    op.RequireAtMost(places[-1] + batch_axes, own.rank(), "each coordinate has an axis");
+    op.pass().NoteGap();
+  }
   if (!x.ranked() || !depth) return Symbolic::Unranked(x.dtype());
   op.Check(batch_axes >= 0, "the number of batch axes is not negative");
   op.RequireAtMost(Dim(batch_axes) + 1, places.rank(), "the indices have the batch axes");
@@ -249,10 +261,10 @@ Symbolic GatherNd(Op& op, const Symbolic& x, const Symbolic& indices, int64_t ba
   for (int64_t i = 0; i < *depth; ++i) {
     const Dim extent = own[batch_axes + i];
     if (*depth == 1 || !indices.elements().empty()) {
-      RequireInRange(op, Slice(op, indices, {{-1, Dim(i), Dim(i + 1)}}), extent);
+      RequireInRange(op, Slice(op, indices, {{-1, Dim(i), Dim(i + 1)}}), extent, unchecked);
     } else if (indices.range() != nullptr && std::ssize(indices.range()->columns) == *depth) {
       if (const auto& column = indices.range()->columns[static_cast<size_t>(i)]) {
-        RequireExtremesInRange(op, *column, rows, extent);
+        RequireExtremesInRange(op, *column, rows, extent, unchecked);
       }
     }
   }

@@ -25,12 +25,15 @@ Symbolic Slice(Op& op, const Symbolic& x, const std::vector<AxisSlice>& slices);
 
 // x.shape[:axis] + indices.shape + x.shape[axis + 1:]
 Symbolic Gather(Op& op, const Symbolic& x, const Symbolic& indices, int64_t axis);
-// The last axis of `indices` holds coordinates in `x`, after `batch_axes` shared ones.
-Symbolic GatherNd(Op& op, const Symbolic& x, const Symbolic& indices, int64_t batch_axes);
+// The last axis of `indices` holds coordinates in `x`, after `batch_axes` shared ones. They
+// need not be in range where `unchecked` holds.
+Symbolic GatherNd(Op& op, const Symbolic& x, const Symbolic& indices, int64_t batch_axes,
+                  const Predicate& unchecked = false);
 // `x` with `updates` at `indices`. Elements are followed if `x` is a vector, as when code assigns
 // to an entry of a shape.
 Symbolic Overwritten(Op& op, const Symbolic& x, const Symbolic& indices, const Symbolic& updates);
 // -extent <= index < extent, as far as the indices are known.
-void RequireInRange(Op& op, const Symbolic& indices, const Dim& extent);
+void RequireInRange(Op& op, const Symbolic& indices, const Dim& extent,
+                    const Predicate& unchecked = false);
 
 }  // namespace dimsat

@@ -96,6 +96,7 @@ void Restate(Op& op, Requirement check, const Predicate& guard) {
 }
 
 void RuleOut(Op& op, const Requirement& failure, const std::optional<Predicate>& guard) {
+  op.pass().NoteDoubt(op.node(), internal::Dispute::Over::kOperands);
   if (guard) {
     Requirement never = failure;
     never.claim = false;

@@ -9,13 +9,24 @@
 
 namespace dimsat {
 
+// What a -1 stands for in a target whose `others` may have a 0 among them.
+struct Leftover {
+  Dim extent;
+  Predicate possible;
+};
+using LeftoverRule = Leftover (*)(Op& op, Shape from, Shape others);
+
 // A -1 in `target` takes what is left. With `zero_copies`, a 0 stands for that axis of `x`. Both
 // also hold for a symbol that is -1 or 0 at run time. Only unknown elements get fresh symbols.
-Symbolic Reshape(Op& op, const Symbolic& x, const std::vector<Element>& target, bool zero_copies);
+// Without `beside_zero`, the extents beside a -1 are required to be positive.
+Symbolic Reshape(Op& op, const Symbolic& x, const std::vector<Element>& target, bool zero_copies,
+                 LeftoverRule beside_zero = nullptr);
 // Requires an extent of 1 at each of `axes`.
 Symbolic Squeeze(Op& op, const Symbolic& x, std::span<const int64_t> axes);
 // Drops those of `axes` whose extent is 1. The rank is unknown if that cannot be decided.
 Symbolic SqueezeOnes(Op& op, const Symbolic& x, std::span<const int64_t> axes);
+// The extents of `shape` that are not 1. Requires that there are `rank` of them.
+Shape SqueezeToRank(Op& op, const Shape& shape, int64_t rank);
 // `axes` are places in the result.
 Symbolic Unsqueeze(Op& op, const Symbolic& x, std::span<const int64_t> axes);
 Symbolic Transpose(Op& op, const Symbolic& x, std::span<const int64_t> permutation);

@@ -37,7 +37,11 @@ class LoopAnalysis {
   }
 
   LoopResult Run() {
-    if (op_.Proves(!may_start_) || !Guess()) return {0, loop_.initial, {}};
+    if (op_.Proves(!may_start_) || !Guess()) {
+      // ONNX's inference looks into the body all the same.
+      pass_.NoteDoubt(op_.node(), internal::Dispute::Over::kOperands);
+      return {0, loop_.initial, {}};
+    }
     Round round = InferRound();
     for (int count = 1; !round.stable && op_.ok() && pass_.running(); ++count) {
       if (count >= kMaxRounds) {
@@ -51,7 +55,10 @@ class LoopAnalysis {
     }
     LoopResult result = {.trips = Trips(round.runs_to_the_end)};
     RestateChecks(round, result.trips);
-    if (IsExact(round) || !Unroll(result)) {
+    // With the sizes given, each iteration is checked, not just the first and the last.
+    const bool checks_each = !pass_.recipe().sizes.empty() && !round.found.checks.empty();
+    if ((IsExact(round) && !checks_each) || !Unroll(result)) {
+      if (!round.found.checks.empty()) pass_.NoteGap();
       for (const Carried& carried : carried_)
         result.carried.push_back(carried.At(op_, result.trips));
       for (Symbolic& typical : round.emitted) {
@@ -173,7 +180,7 @@ class LoopAnalysis {
     {
       Trial trial(pass_, Trial::Of::kLoopBody, may_start_);
       const size_t first_comparison = pass_.comparisons().size();
-      round.iteration = op_.Fresh(0, Limit() - 1);
+      round.iteration = op_.ok() ? pass_.NewSymbol(op_.node(), Origin::kData, 0, Limit() - 1) : 1;
       std::vector<Symbolic> state;
       for (const Carried& carried : carried_) state.push_back(carried.At(op_, round.iteration));
       const Loop::Step step = Step(round.iteration, state);
@@ -219,7 +226,10 @@ class LoopAnalysis {
 
   bool Unroll(LoopResult& result) {
     const int64_t trips = result.trips.AsConstant().value_or(0);
-    if (trips < 1 || trips > kMaxUnrolledTrips || pass_.in_loop() || !pass_.running()) return false;
+    const bool sized = !pass_.recipe().sizes.empty();
+    if (trips < 1 || trips > (sized ? kMaxUnrolledVisits : kMaxUnrolledTrips) || pass_.in_loop() ||
+        !pass_.running())
+      return false;
     std::vector<Symbolic> state = loop_.initial;
     for (const ValueId id : changed_) state.push_back(pass_.Read(id));
     std::vector<std::vector<Symbolic>> emitted;

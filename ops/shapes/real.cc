@@ -78,12 +78,12 @@ bool HoldsAtOrdinarySizes(const Predicate& claim) {
 }
 
 // A premise is worth assuming if ordinary sizes meet it.
-bool IsPlausible(Op& op, const Predicate& premise) {
+bool AssumeIfPlausible(Op& op, const Predicate& premise) {
   if (!premise.ok()) return false;
   for (const Predicate& part : premise.Conjuncts()) {
     if (!HoldsAtOrdinarySizes(part) && !op.Proves(part)) return false;
   }
-  return premise.IsTrue() || !op.Proves(!premise);
+  return premise.IsTrue() || (!op.Proves(!premise) && op.TryAssume(premise));
 }
 
 Element ConstantBinary(BinaryOp kind, double a, double b, DType dtype) {
@@ -182,8 +182,7 @@ std::optional<Real::Product> AsProduct(const Real& a, const Element& b, DType dt
 // A symbol for an integer that rounding has moved from `ideal`.
 Dim WithinOne(Op& op, const Dim& ideal) {
   const Predicate small = MagnitudeAtMost(ideal, ExactLimit(DType::kFloat32) / kMaxRoundings / 2);
-  if (!IsPlausible(op, small)) return NoDim();
-  op.Assume(small);
+  if (!AssumeIfPlausible(op, small)) return NoDim();
   const bool natural = AtLeast(op, ideal, 0);
   internal::Pass& pass = op.pass();
   Dim symbol = pass.NewSymbol(op.node(), Origin::kUnknown, natural ? 0 : NoDim(), NoDim());
@@ -260,10 +259,9 @@ Element FloatBinary(Op& op, BinaryOp kind, const Element& a, const Element& b, D
     default: {
       Real both = Merged(*left, *right);
       if (kind < BinaryOp::kEqual || both.fidelity != Fidelity::kExact ||
-          !IsPlausible(op, both.premise)) {
+          !AssumeIfPlausible(op, both.premise)) {
         return {};
       }
-      op.Assume(both.premise);
       const auto [first, second] = Aligned(*left, *right, both);
       return IntegerBinary(kind, first, second);
     }
@@ -286,8 +284,7 @@ Element RoundFloat(Op& op, const Element& x, RoundTo direction) {
   };
   const Dim ideal = pick(FloorDiv(real->numerator, real->denominator),
                          CeilDiv(real->numerator, real->denominator));
-  if (real->fidelity != Fidelity::kClose && IsPlausible(op, real->premise)) {
-    op.Assume(real->premise);
+  if (real->fidelity != Fidelity::kClose && AssumeIfPlausible(op, real->premise)) {
     return op.Simplify(ideal);
   }
   if (const std::optional<Real::Product>& product = real->product) {

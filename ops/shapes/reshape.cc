@@ -51,7 +51,7 @@ void RequireSameCount(Op& op, Shape from, Shape to) {
 }
 
 // The extent at `axis` that makes `to` as large as `from`.
-Dim Leftover(Op& op, Shape from, Shape to, int64_t axis) {
+Dim ExactLeftover(Op& op, Shape from, Shape to, int64_t axis) {
   to.Set(axis, 1);
   for (const Dim& dim : to) op.RequireAtMost(1, dim, kPositiveBeside);
   CancelCommon(op, from, to);
@@ -80,7 +80,8 @@ Dim DivideExactly(Op& op, const Dim& extent, const Dim& divisor, std::string_vie
   return op.Simplify(quotient);
 }
 
-Symbolic Reshape(Op& op, const Symbolic& x, const std::vector<Element>& target, bool zero_copies) {
+Symbolic Reshape(Op& op, const Symbolic& x, const std::vector<Element>& target, bool zero_copies,
+                 LeftoverRule beside_zero) {
   if (std::ssize(target) > kMaxRank) op.GiveUp("the rank is too large to follow");
   if (!op.ok()) return Symbolic::Unranked(x.dtype());
   std::vector<Dim> asked;
@@ -119,7 +120,7 @@ Symbolic Reshape(Op& op, const Symbolic& x, const std::vector<Element>& target, 
     const int64_t axis = hidden.empty() ? signless[0] : hidden[0];
     const Dim others = result.Without(axis).Product();
     if (AtLeast(op, others, 1)) {
-      const Dim leftover = Leftover(op, x.shape(), result, axis);
+      const Dim leftover = ExactLeftover(op, x.shape(), result, axis);
       op.RequireRelation(result[axis] == -1 || result[axis] == leftover, result[axis], leftover,
                          kKeepsCount);
       return x.Reshaped(result.With(axis, leftover));
@@ -133,12 +134,22 @@ Symbolic Reshape(Op& op, const Symbolic& x, const std::vector<Element>& target, 
     op.RequireAtMost(rest ? 0 : -1, given[i], "the target has no negative extent but one -1");
     if (rest) continue;
     const Shape others = given.Without(i);
-    for (const Dim& other : others) op.Require(given[i] != -1 || other >= 1, kPositiveBeside);
-    result.Set(i, op.Choose(given[i] == -1, FloorDiv(count, others.Product()), given[i]));
+    Leftover leftover = {FloorDiv(count, others.Product()), true};
+    if (beside_zero != nullptr && !IsEmpty(op, others).IsFalse()) {
+      leftover = beside_zero(op, x.shape(), others);
+    } else {
+      for (const Dim& other : others) leftover.possible = leftover.possible && other >= 1;
+    }
+    op.Require(given[i] != -1 || leftover.possible, kPositiveBeside);
+    result.Set(i, op.Choose(given[i] == -1, leftover.extent, given[i]));
   }
 
-  if (rest) {
-    result.Set(*rest, Leftover(op, x.shape(), result, *rest));
+  if (rest && beside_zero != nullptr && !IsEmpty(op, given.Without(*rest)).IsFalse()) {
+    const Leftover leftover = beside_zero(op, x.shape(), given.Without(*rest));
+    op.Require(leftover.possible, kKeepsCount);
+    result.Set(*rest, op.Simplify(leftover.extent));
+  } else if (rest) {
+    result.Set(*rest, ExactLeftover(op, x.shape(), result, *rest));
   } else {
     RequireSameCount(op, x.shape(), result);
   }

@@ -30,6 +30,14 @@ bool AtLeast(Op& op, const Dim& dim, int64_t bound) {
   return range.max.value_or(bound) >= bound && op.Proves(dim >= bound);
 }
 
+Predicate IsEmpty(Op& op, const Shape& shape) {
+  Predicate empty = false;
+  for (const Dim& dim : shape) {
+    if (!AtLeast(op, dim, 1)) empty = empty || dim == 0;
+  }
+  return empty;
+}
+
 std::optional<int64_t> TrackedCount(const Shape& shape) {
   int64_t count = 1;
   for (const Dim& dim : shape) {

@@ -13,6 +13,8 @@ std::optional<int64_t> ConstantOf(Op& op, const Element& element);
 // Whether `dim >= bound` is proved.
 bool AtLeast(Op& op, const Dim& dim, int64_t bound);
 inline bool IsOne(const Dim& dim) { return dim.AsConstant() == 1; }
+// That some extent is 0. It leaves out those that cannot be.
+Predicate IsEmpty(Op& op, const Shape& shape);
 
 // The number of elements, if the shape is constant, not empty, and small enough to follow.
 std::optional<int64_t> TrackedCount(const Shape& shape);

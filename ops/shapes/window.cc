@@ -4,18 +4,14 @@
 #include "shapes/view.h"
 
 namespace dimsat {
-namespace {
 
-// From the first element of a window to its last, inclusive.
 Dim Span(Op& op, const Window& window) {
   op.Check(window.stride >= 1 && window.dilation >= 1, "strides and dilations are positive");
   op.RequireAtMost(1, window.size, "the kernel is not empty");
   return (window.size - 1) * window.dilation + 1;
 }
 
-}  // namespace
-
-Dim SlideWindow(Op& op, const Dim& extent, const Window& window) {
+Dim CountWindows(Op& op, const Dim& extent, const Window& window) {
   using enum Window::Rounding;
   const Dim room = extent + (window.pad_low + window.pad_high - Span(op, window));
   if (!op.ok()) return 1;
@@ -26,7 +22,11 @@ Dim SlideWindow(Op& op, const Dim& extent, const Window& window) {
     const Dim inside = CeilDiv(extent + window.pad_low, window.stride);
     if (!op.Proves(count <= inside)) count = op.Simplify(Max(count - 1, Min(count, inside)));
   }
-  count = op.Simplify(count);
+  return op.Simplify(count);
+}
+
+Dim SlideWindow(Op& op, const Dim& extent, const Window& window) {
+  Dim count = CountWindows(op, extent, window);
   op.RequireAtMost(1, count, "at least one window fits");
   return count;
 }

@@ -25,7 +25,11 @@ struct Window {
   Rounding rounding = Rounding::kFloor;
 };
 
-// The number of windows, which is required to be at least 1.
+// From the first element of a window to its last, inclusive.
+Dim Span(Op& op, const Window& window);
+// The number of windows by the plain formula, which may give 0 or less.
+Dim CountWindows(Op& op, const Dim& extent, const Window& window);
+// The same, required to be at least 1.
 Dim SlideWindow(Op& op, const Dim& extent, const Window& window);
 // The extent that a transposed convolution gives. With kSame, that is extent * stride.
 Dim SpreadWindow(Op& op, const Dim& extent, const Window& window, const Dim& output_padding = 0);

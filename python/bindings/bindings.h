@@ -1,6 +1,7 @@
 // The parts of the module dimsat._core. Its documentation is in the stub, python/dimsat/_core.pyi.
 #pragma once
 
+#include <functional>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -32,6 +33,17 @@ template <typename Expression>
 Expression Checked(Expression expression) {
   if (!expression.ok()) throw Error(std::string(expression.problem()));
   return expression;
+}
+
+// For Solver::set_interrupt, with or without the interpreter's lock: runs Python's signal handlers,
+// and says whether one has raised.
+std::function<bool()> SignalWatch();
+
+// `result`, unless a signal handler raised while it was being worked out.
+template <typename T>
+T Uninterrupted(T result) {
+  if (PyErr_Occurred() != nullptr) throw nb::python_error();
+  return result;
 }
 
 void BindExpressions(nb::module_& module);

@@ -33,6 +33,7 @@ void DefineCommonMethods(nb::class_<T>& type) {
       .def("__copy__", [](const T& self) { return self; })
       .def("__deepcopy__", [](const T& self, nb::handle) { return self; })
       .def("same_as", &T::SameAs)
+      .def("portable", &T::ToPortableString)
       .def_prop_ro("symbols", [](const T& self) { return self.Symbols(); })
       .def("evaluate", [](const T& self,
                           const Binding& sizes) { return Unwrap(Solver::Evaluate(self, sizes)); })

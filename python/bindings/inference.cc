@@ -46,14 +46,15 @@ nb::tuple ValueTuple(const Symbolic& value) {
 class Model {
  public:
   Model(Graph graph, const Texts& assume, const Texts& allow_empty, const Texts& inputs,
-        std::string_view signatures)
+        std::string_view signatures, bool by_spec)
       : graph_(std::move(graph)) {
     OpRules rules;
     Check(rules.Declare(signatures));
-    inference_ = Unwrap([&] {
+    inference_ = Unwrap(Uninterrupted([&] {
       const nb::gil_scoped_release unlocked;
-      return Infer(graph_, {assume, allow_empty, inputs, &rules});
-    }());
+      return Infer(graph_, {assume, allow_empty, inputs, &rules,
+                            by_spec ? Runtime::kSpec : Runtime::kOnnxRuntime, SignalWatch()});
+    }()));
   }
 
   Inference& inference() { return inference_; }
@@ -97,24 +98,53 @@ class Model {
   nb::object Bind(const Binding& binding) {
     if (!binder_) binder_ = Unwrap(Binder::Compile(inference_));
     const std::vector<int64_t> sizes = Unwrap(binder_->Order(binding));
-    if (!binder_->Bind(sizes)) {
-      const Rejection why = binder_->Explain(sizes).value();
-      return nb::make_tuple(report::RejectionText(why), AsUtf8(why.node), why.nearest);
+    if (binder_->Check(sizes) == Binder::Fit::kAccepted) {
+      return ShapesOf([this](ValueId id) { return binder_->ShapeOf(id); });
     }
+    Binding all;
+    for (size_t i = 0; i < sizes.size(); ++i) all[binder_->symbols()[i]] = sizes[i];
+    const SizedInference sized = Unwrap(Uninterrupted(InferAt(graph_, inference_, all)));
+    if (const std::optional<Rejection>& why = sized.rejection) {
+      return nb::make_tuple(report::RejectionText(*why), AsUtf8(why->node), why->nearest);
+    }
+    return ShapesOf([&](ValueId id) {
+      const Symbolic& value = sized.inference->values[id];
+      return value.ranked() ? std::optional(value.shape()) : std::nullopt;
+    });
+  }
+
+  // The bytes of the annotated model, and what to warn of.
+  nb::tuple Serialize() const {
+    Texts warnings;
+    const std::string bytes =
+        Unwrap(Uninterrupted(SerializeAnnotated(graph_, inference_, &warnings)));
+    return nb::make_tuple(nb::bytes(bytes.data(), bytes.size()), AllAsUtf8(warnings));
+  }
+
+  Texts Write(const nb::bytes& path) const {
+    Texts warnings;
+    Check(Uninterrupted(WriteAnnotated(graph_, inference_, BytesOf(path), &warnings)));
+    return AllAsUtf8(warnings);
+  }
+
+ private:
+  // `extents_of` gives those of a value, as numbers or as Dims, or nothing.
+  template <typename ExtentsOf>
+  nb::dict ShapesOf(const ExtentsOf& extents_of) const {
     nb::dict shapes;
     for (const ValueId id : report::NamedValues(graph_)) {
-      const std::optional<std::span<const int64_t>> extents = binder_->ShapeOf(id);
+      const auto extents = extents_of(id);
       if (!extents) continue;
       nb::list shape;
-      for (const int64_t extent : *extents) {
-        shape.append(extent == Binder::kDynamic ? std::nullopt : std::optional(extent));
+      for (const auto& extent : *extents) {
+        const std::optional<int64_t> size = Dim(extent).AsConstant();
+        shape.append(size >= 0 ? size : std::nullopt);
       }
       shapes[Key(id)] = nb::tuple(shape);
     }
     return shapes;
   }
 
- private:
   nb::object Key(ValueId id) const { return nb::cast(AsUtf8(graph_.values[id].name)); }
 
   Graph graph_;
@@ -132,7 +162,7 @@ void BindInference(nb::module_& module) {
       });
 
   nb::class_<Model>(module, "Model")
-      .def(nb::init<Graph, const Texts&, const Texts&, const Texts&, std::string_view>())
+      .def(nb::init<Graph, const Texts&, const Texts&, const Texts&, std::string_view, bool>())
       .def_prop_ro("solver", [](Model& self) -> Solver& { return self.inference().solver; })
       .def("values", &Model::Values)
       .def("symbols", &Model::Symbols)
@@ -154,14 +184,8 @@ void BindInference(nb::module_& module) {
            [](Model& self, bool all) {
              return report::InferenceText(self.graph(), self.inference(), all);
            })
-      .def("serialize",
-           [](Model& self) {
-             const std::string bytes = Unwrap(SerializeAnnotated(self.graph(), self.inference()));
-             return nb::bytes(bytes.data(), bytes.size());
-           })
-      .def("write", [](Model& self, const nb::bytes& path) {
-        Check(WriteAnnotated(self.graph(), self.inference(), BytesOf(path)));
-      });
+      .def("serialize", &Model::Serialize)
+      .def("write", &Model::Write);
 }
 
 }  // namespace dimsat::python

@@ -1,3 +1,8 @@
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <chrono>
+
 #include "bindings.h"
 #include "dimsat/report/text.h"
 
@@ -9,6 +14,20 @@ void Check(const absl::Status& status) {
   if (!absl::IsNotFound(status)) throw Error(message);
   PyErr_SetString(PyExc_FileNotFoundError, message.c_str());
   throw nb::python_error();
+}
+
+std::function<bool()> SignalWatch() {
+  using Clock = std::chrono::steady_clock;
+  return [next = Clock::time_point()]() mutable {
+    // Taking the lock may mean waiting for another thread. Handlers run on the main one alone.
+    if (Clock::now() < next) return false;
+    if (syscall(SYS_gettid) == getpid()) {
+      const nb::gil_scoped_acquire lock;
+      if (PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0) return true;
+    }
+    next = Clock::now() + std::chrono::milliseconds(50);
+    return false;
+  };
 }
 
 }  // namespace dimsat::python

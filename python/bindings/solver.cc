@@ -1,6 +1,7 @@
 // The solver keeps the interpreter's lock: that is what lets Python threads share one.
 #include "dimsat/solver.h"
 
+#include <list>
 #include <optional>
 #include <variant>
 
@@ -25,30 +26,52 @@ using Size = std::variant<std::string, Dim>;
 using Expression = std::variant<Dim, Predicate>;
 using AnyExpression = std::variant<std::string, Predicate, Dim>;
 
+template <typename T>
+T Own(const Solver& solver, const T& expression) {
+  if (!solver.Owns(expression))
+    throw Error("'" + expression.ToString() + "' comes from another solver");
+  return expression;
+}
+
 Predicate Read(Solver& solver, const Claim& claim) {
   const auto* text = std::get_if<std::string>(&claim);
-  return text != nullptr ? Unwrap(solver.ParsePredicate(*text)) : std::get<Predicate>(claim);
+  return text != nullptr ? Unwrap(solver.ParsePredicate(*text))
+                         : Own(solver, std::get<Predicate>(claim));
 }
 
 Dim Read(Solver& solver, const Size& size) {
   const auto* text = std::get_if<std::string>(&size);
-  return text != nullptr ? Unwrap(solver.ParseDim(*text)) : std::get<Dim>(size);
+  return text != nullptr ? Unwrap(solver.ParseDim(*text)) : Own(solver, std::get<Dim>(size));
 }
 
 Expression Read(Solver& solver, const AnyExpression& expression) {
   if (const auto* text = std::get_if<std::string>(&expression)) return Unwrap(solver.Parse(*text));
-  if (const auto* dim = std::get_if<Dim>(&expression)) return *dim;
-  return std::get<Predicate>(expression);
+  if (const auto* dim = std::get_if<Dim>(&expression)) return Own(solver, *dim);
+  return Own(solver, std::get<Predicate>(expression));
 }
 
 Domain DomainOf(bool is_signed) { return is_signed ? Domain::kSigned : Domain::kNonNegative; }
 
-// A Solver::Scope that opens and closes with a `with` block.
-struct ScopeBlock {
-  explicit ScopeBlock(Solver& owner) : solver(owner) {}
+// A Solver::Scope that opens and closes with a `with` block. Generators end theirs in any order.
+class ScopeBlock {
+ public:
+  explicit ScopeBlock(Solver& solver) : solver_(solver) {}
+  ScopeBlock(const ScopeBlock&) = delete;
+  ScopeBlock& operator=(const ScopeBlock&) = delete;
+  ~ScopeBlock() {
+    while (!entered_.empty()) Exit();
+  }
 
-  Solver& solver;
-  std::optional<Solver::Scope> scope;
+  void Enter() { entered_.emplace_back(solver_); }
+  void Exit() {
+    if (entered_.empty()) return;
+    entered_.back().EndAlone();
+    entered_.pop_back();
+  }
+
+ private:
+  Solver& solver_;
+  std::list<Solver::Scope> entered_;
 };
 
 void BindAnswers(nb::module_& module) {
@@ -95,8 +118,8 @@ void BindAnswers(nb::module_& module) {
 void BindSolver(nb::module_& module) {
   BindAnswers(module);
   nb::class_<ScopeBlock>(module, "Scope")
-      .def("__enter__", [](ScopeBlock& self) { self.scope.emplace(self.solver); })
-      .def("__exit__", [](ScopeBlock& self, const nb::args&) { self.scope.reset(); });
+      .def("__enter__", &ScopeBlock::Enter)
+      .def("__exit__", [](ScopeBlock& self, const nb::args&) { self.Exit(); });
 
   const Budgets defaults;
   nb::class_<Solver>(module, "Solver")
@@ -105,6 +128,7 @@ void BindSolver(nb::module_& module) {
           [](Solver* self, int64_t rewrites, int64_t samples, int64_t linear_steps,
              int64_t smt_rlimit, int64_t smt_timeout_ms) {
             new (self) Solver({rewrites, samples, linear_steps, smt_rlimit, smt_timeout_ms});
+            self->set_interrupt(SignalWatch());
           },
           nb::kw_only(), "rewrites"_a = defaults.rewrites, "samples"_a = defaults.samples,
           "linear_steps"_a = defaults.linear_steps, "smt_rlimit"_a = defaults.smt_rlimit,
@@ -128,23 +152,30 @@ void BindSolver(nb::module_& module) {
            [](Solver& self, std::string_view text) { return Unwrap(self.ParseShape(text)); })
       .def(
           "scope", [](Solver& self) { return new ScopeBlock(self); }, nb::keep_alive<0, 1>())
-      .def("assume", [](Solver& self, const Claim& fact) { self.Assume(Read(self, fact)); })
-      .def("conflict", &Solver::Conflict)
-      .def("prove", [](Solver& self, const Claim& claim) { return self.Prove(Read(self, claim)); })
+      .def("assume",
+           [](Solver& self, const Claim& fact) { Uninterrupted(self.Assume(Read(self, fact))); })
+      .def("conflict", [](Solver& self) { return Uninterrupted(self.Conflict()); })
+      .def("prove", [](Solver& self,
+                       const Claim& claim) { return Uninterrupted(self.Prove(Read(self, claim))); })
       .def("explain",
-           [](Solver& self, const Claim& claim) { return self.Explain(Read(self, claim)); })
-      .def("simplify",
-           [](Solver& self, const AnyExpression& expression) {
-             return std::visit([&](const auto& e) { return Expression(Checked(self.Simplify(e))); },
-                               Read(self, expression));
+           [](Solver& self, const Claim& claim) {
+             return Uninterrupted(self.Explain(Read(self, claim)));
            })
+      .def(
+          "simplify",
+          [](Solver& self, const AnyExpression& expression) {
+            return std::visit(
+                [&](const auto& e) { return Expression(Checked(Uninterrupted(self.Simplify(e)))); },
+                Read(self, expression));
+          })
       .def("bounds",
            [](Solver& self, const Size& size) {
-             const Range range = self.TightBounds(Read(self, size));
+             const Range range = Uninterrupted(self.TightBounds(Read(self, size)));
              return std::pair(range.min, range.max);
            })
       .def("to_dot", [](Solver& self, const AnyExpression& expression) {
-        return std::visit([&](const auto& e) { return self.ToDot(e); }, Read(self, expression));
+        return std::visit([&](const auto& e) { return Uninterrupted(self.ToDot(e)); },
+                          Read(self, expression));
       });
 }
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -92,7 +93,8 @@ class Inference:
     ) -> dict[str, tuple[int | None, ...]]:
         """`shapes` at one size for each input dimension, given by symbol or by label.
 
-        An extent that those sizes do not determine is None. Raises SizesRejected.
+        Where the formulas do not settle it, the model is inferred again with the numbers. An extent
+        that those sizes do not determine is None. Raises SizesRejected.
         """
         result = self._model.bind({**(sizes or {}), **more_sizes})
         if isinstance(result, dict):
@@ -110,14 +112,16 @@ class Inference:
         return self._model.text(all_values)
 
     def to_onnx(self) -> onnx.ModelProto:
-        """The ONNX model with its shapes filled in."""
+        """The ONNX model with those shapes filled in that hold at every size at which it runs."""
         import onnx  # Optional, and slow to import.
 
-        return onnx.load_model_from_string(self._model.serialize())
+        serialized, messages = self._model.serialize()
+        _warn(messages)
+        return onnx.load_model_from_string(serialized)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes `to_onnx()` to a file, in one step or not at all. It needs no onnx package."""
-        self._model.write(os.fsencode(path))
+        _warn(self._model.write(os.fsencode(path)))
 
     def __str__(self) -> str:
         return self.to_text()
@@ -131,6 +135,7 @@ def infer(
     inputs: Mapping[str, Sequence[int | str]] | None = None,
     ops: str = "",
     data_folder: str | os.PathLike[str] = "",
+    runtime: Literal["onnxruntime", "spec"] = "onnxruntime",
 ) -> Inference:
     """Gives every value of a model a shape in terms of the sizes of its inputs.
 
@@ -141,11 +146,14 @@ def infer(
         inputs: shapes that replace the declared ones, such as {"x": ["n", 3, "h", "2 * h"]}.
         ops: signatures of custom ops, one `name: signature` on each line.
         data_folder: where the external data is, for a model that is not given by its path.
+        runtime: whose reading of an ONNX op counts, where the two differ.
 
     Raises:
         ShapeConflict: if no input size can work.
         Error: for a malformed model or argument. An op with no rule is only a warning.
     """
+    if runtime not in ("onnxruntime", "spec"):
+        raise Error(f"expected 'onnxruntime' or 'spec' as the runtime, not {runtime!r}")
     if isinstance(model, str | os.PathLike):
         graph = _core.Graph.read(os.fsencode(model))
     elif isinstance(model, bytes) or type(model).__name__ == "ModelProto":
@@ -154,13 +162,20 @@ def infer(
     else:
         raise TypeError(f"expected a path, bytes or an onnx.ModelProto, not {type(model).__name__}")
     overrides = [f"{name}=[{', '.join(map(str, dims))}]" for name, dims in (inputs or {}).items()]
-    inferred = _core.Model(graph, _listed(assume), _listed(allow_empty), overrides, ops)
+    inferred = _core.Model(
+        graph, _listed(assume), _listed(allow_empty), overrides, ops, runtime == "spec"
+    )
     inference = Inference(inferred)
     if (message := inferred.conflict()) is not None:
         conflict = ShapeConflict(message)
         conflict.inference = inference
         raise conflict
     return inference
+
+
+def _warn(messages: list[str]) -> None:
+    for message in messages:
+        warnings.warn(message, stacklevel=3)
 
 
 def _listed(texts: str | Iterable[str]) -> list[str]:

@@ -123,6 +123,10 @@ struct View {
     switch (dtype) {
       case DType::kBool:
         return At<uint8_t>(i) != 0 ? 1 : 0;
+      case DType::kUint4:
+        return At<uint8_t>(i) & 15;
+      case DType::kInt4:
+        return ((At<uint8_t>(i) & 15) ^ 8) - 8;
       case DType::kUint8:
         return At<uint8_t>(i);
       case DType::kInt8:
@@ -157,6 +161,8 @@ struct View {
       case DType::kBool:
         At<uint8_t>(i) = x != 0 ? 1 : 0;
         break;
+      case DType::kUint4:
+      case DType::kInt4:
       case DType::kUint8:
       case DType::kInt8:
         At<uint8_t>(i) = static_cast<uint8_t>(x);

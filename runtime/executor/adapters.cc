@@ -1,7 +1,9 @@
 #include "executor/adapters.h"
 
 #include <initializer_list>
+#include <string>
 
+#include "absl/strings/str_format.h"
 #include "dimsat/executor.h"
 
 namespace dimsat {
@@ -21,10 +23,11 @@ const Adapter* Search(std::initializer_list<Adapters> tables, std::string_view o
 
 const Adapter* FindAdapter(Dialect dialect, std::string_view domain, std::string_view op) {
   if (dialect == Dialect::kOnnx) {
-    if (!domain.empty()) return nullptr;
-    return Search({onnx::ArrayAdapters(), onnx::MathAdapters(), onnx::NetworkAdapters(),
-                   onnx::RecurrentAdapters(), onnx::SequenceAdapters(), onnx::VisionAdapters()},
-                  op);
+    return Search({onnx::ArrayAdapters(), onnx::MathAdapters(), onnx::WindowAdapters(),
+                   onnx::NormalizationAdapters(), onnx::RecurrentAdapters(),
+                   onnx::SequenceAdapters(), onnx::VisionAdapters(), onnx::AttentionAdapters(),
+                   onnx::QuantizedAdapters(), onnx::BlockedAdapters(), onnx::LearnerAdapters()},
+                  domain.empty() ? std::string(op) : absl::StrFormat("%s.%s", domain, op));
   }
   if (domain == "builtin") return Search({paddle::BuiltinAdapters()}, op);
   if (domain != "pd_op") return nullptr;
@@ -38,7 +41,7 @@ const Adapter* FindAdapter(Dialect dialect, std::string_view domain, std::string
 ValueId ChangedInPlace(Dialect dialect, const Node& node) {
   const bool in_place = node.op.ends_with('_') || node.op == "array_pop";
   if (dialect != Dialect::kPaddle || !in_place || node.op == "batch_norm_") return kAbsent;
-  return node.input(node.op == "assign_out_" ? 1 : 0);
+  return node.input(node.op == "assign_out_" || node.op == "where_" ? 1 : 0);
 }
 
 Control ControlOf(Dialect dialect, std::string_view domain, std::string_view op) {

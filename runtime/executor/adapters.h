@@ -10,11 +10,16 @@ namespace dimsat::runtime {
 
 namespace onnx {
 Adapters ArrayAdapters();
+Adapters AttentionAdapters();
+Adapters BlockedAdapters();
+Adapters LearnerAdapters();
 Adapters MathAdapters();
-Adapters NetworkAdapters();
+Adapters NormalizationAdapters();
+Adapters QuantizedAdapters();
 Adapters RecurrentAdapters();
 Adapters SequenceAdapters();
 Adapters VisionAdapters();
+Adapters WindowAdapters();
 }  // namespace onnx
 
 namespace paddle {

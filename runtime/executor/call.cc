@@ -54,6 +54,16 @@ std::vector<double> Call::Floats(size_t i) const {
   return elements;
 }
 
+std::vector<int64_t> Call::Vector(size_t i) const {
+  Require(!Has(i) || (*this)[i].rank() == 1, "a list of numbers is a vector");
+  return Ints(i);
+}
+
+Tensor Call::Scalar(size_t i) const {
+  const Tensor x = (*this)[i];
+  return Require(x.rank() <= 1 && x.size() == 1, "a scalar has one element") ? x.As({}) : Tensor();
+}
+
 int64_t Call::Int(size_t i) const {
   const std::vector<int64_t> elements = Ints(i);
   return Require(elements.size() == 1, "a scalar has one element") ? elements[0] : 0;
@@ -89,6 +99,11 @@ void Call::Unknown(std::string_view attribute, std::string_view value) const {
 Tensor Load(Machine& machine, const Constant& constant) {
   const Dims dims = Join({}, constant.dims);
   if (BytesPerElement(constant.dtype) == 0) return machine.New(constant.dtype, dims);
+  if (BitWidth(constant.dtype) == 4) {
+    const auto unpacked = constant.Ints();
+    return machine.Check(unpacked.status()) ? machine.Ints(*unpacked, constant.dtype).As(dims)
+                                            : Tensor();
+  }
   const auto bytes = constant.Bytes();
   return machine.Check(bytes.status()) ? machine.Upload(constant.dtype, dims, *bytes) : Tensor();
 }

@@ -30,13 +30,19 @@ using Datum = std::variant<std::monostate, Tensor, List, Skipped>;
 
 class Call {
  public:
-  Call(Machine& machine, const Node& node, std::vector<Datum> operands)
-      : machine_(machine), node_(node), operands_(std::move(operands)) {}
+  Call(Machine& machine, const Node& node, std::vector<Datum> operands,
+       Runtime runtime = Runtime::kOnnxRuntime)
+      : machine_(machine), node_(node), operands_(std::move(operands)), runtime_(runtime) {}
 
   Machine& machine() const { return machine_; }
   const Node& node() const { return node_; }
   bool ok() const { return machine_.ok(); }
   bool Require(bool holds, std::string_view what) const { return machine_.Require(holds, what); }
+  // Whether to side with onnxruntime where it departs from ONNX's specification.
+  bool as_onnxruntime() const { return runtime_ == Runtime::kOnnxRuntime; }
+  bool RequireInOnnxRuntime(bool holds, std::string_view what) const {
+    return Require(holds || !as_onnxruntime(), what);
+  }
   // For what the op allows but this kernel does not do.
   bool Supports(bool holds, std::string_view what) const {
     return machine_.Require(holds, what, absl::StatusCode::kUnimplemented);
@@ -54,6 +60,10 @@ class Call {
   // The elements of a tensor, or of a list of them. Empty if the operand is absent.
   std::vector<int64_t> Ints(size_t i) const;
   std::vector<double> Floats(size_t i) const;
+  // The same, of an operand that has to be a vector.
+  std::vector<int64_t> Vector(size_t i) const;
+  // Operand `i` as a scalar, which it may be but for one axis of extent 1.
+  Tensor Scalar(size_t i) const;
   // Of an operand that has one element.
   int64_t Int(size_t i) const;
   double Float(size_t i) const;
@@ -91,10 +101,12 @@ class Call {
   Machine& machine_;
   const Node& node_;
   std::vector<Datum> operands_;
+  Runtime runtime_;
   std::vector<Datum> results_;
 };
 
-// An op as a dialect spells it, and the function that says it in tensors.
+// An op as a dialect spells it, and the function that says it in tensors. In ONNX, a domain other
+// than the standard's goes before the name.
 struct Adapter {
   std::string_view op;
   void (*run)(Call&);

@@ -32,7 +32,12 @@ class Harvest {
     // With no iteration to learn from, onnxruntime reads the declaration, and 0 for its gaps.
     const Type& declared = runner_.Declared(ids_[i]);
     Dims dims = {0};
-    for (const Extent& extent : declared.dims) dims.push_back(std::max<int64_t>(extent.size, 0));
+    bool known = declared.ranked;
+    for (const Extent& extent : declared.dims) {
+      dims.push_back(std::max<int64_t>(extent.size, 0));
+      known = known && (extent.size >= 0 || call_.as_onnxruntime());
+    }
+    call_.Supports(known, "a loop that never runs declares what it would emit");
     return call_.machine().New(declared.dtype, dims);
   }
 
@@ -66,14 +71,22 @@ void RunWhile(Call& c, RegionRunner& runner) {
 
 void RunLoop(Call& c, RegionRunner& runner) {
   const Region& body = c.node().regions[0];
+  if (!c.Require(body.arguments.size() >= 2, "the body takes a counter and a condition")) return;
+  // The body may declare either as a vector of one.
+  const auto argument = [&](size_t i, int64_t value, DType dtype) {
+    const Tensor one = c.machine().Ints({value}, dtype);
+    return runner.Declared(body.arguments[i]).dims.empty() ? one.As({}) : one;
+  };
   const int64_t trips = c.Has(0) ? c.Int(0) : std::numeric_limits<int64_t>::max();
   // The condition, then the variables.
-  std::vector<Datum> state = {c.Has(1) ? c[1] : c.machine().Ints({1}, DType::kBool).As({})};
+  std::vector<Datum> state = {argument(1, c.Has(1) ? c.Int(1) : 1, DType::kBool)};
+  const bool may_stop = c.Has(1) || c.as_onnxruntime();
   for (size_t i = 2; i < c.operands().size(); ++i) state.push_back(c.Operand(i));
   if (!c.Require(body.results.size() >= state.size(), "the body gives each variable")) return;
   Harvest harvest(c, runner, body.results.subspan(state.size()));
-  for (int64_t trip = 0; trip < trips && IsTrue(c, state[0]) && runner.CountIteration(); ++trip) {
-    state.insert(state.begin(), c.machine().Ints({trip}).As({}));
+  for (int64_t trip = 0;
+       trip < trips && (!may_stop || IsTrue(c, state[0])) && runner.CountIteration(); ++trip) {
+    state.insert(state.begin(), argument(0, trip, DType::kInt64));
     state = runner.Run(body, std::move(state));
     if (!c.ok()) return;
     harvest.Collect(state);
@@ -100,6 +113,7 @@ void RunScan(Call& c, RegionRunner& runner) {
     inputs.push_back(setting("scan_input_directions", i) != 0 ? Flip(input, 0) : input);
     c.Require(input.dim(0) == inputs[0].dim(0), "the scanned axes agree");
   }
+  c.RequireInOnnxRuntime(inputs[0].dim(0) > 0, "there is something to scan");
   if (!c.Require(body.results.size() >= state.size(), "the body gives each variable")) return;
   Harvest harvest(c, runner, body.results.subspan(state.size()));
   for (int64_t step = 0; step < inputs[0].dim(0) && runner.CountIteration(); ++step) {

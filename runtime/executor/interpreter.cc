@@ -118,12 +118,10 @@ const Type& Interpreter::Declared(ValueId value) const {
 }
 
 void Interpreter::Step(const Node& node) {
-  const std::vector<Attribute> attributes = Resolve(node);
-  Node resolved = node;
-  resolved.attributes = attributes;
+  const CallStack::Resolved resolved(calls_, node);
   std::vector<Datum> operands;
   for (const ValueId id : node.inputs) operands.push_back(Fetch(id));
-  Call call(machine_, resolved, std::move(operands));
+  Call call(machine_, resolved.node(), std::move(operands), options_.runtime);
   Dispatch(call);
   InheritOffsets(call);
 
@@ -168,24 +166,12 @@ void Interpreter::Dispatch(Call& call) {
 
 void Interpreter::CallFunction(Call& call) {
   const Function& function = graph_.functions[call.node().function];
-  std::vector<Attribute> visible(call.node().attributes.begin(), call.node().attributes.end());
-  for (const Attribute& fallback : function.defaults) visible.push_back(fallback);
+  if (!call.Supports(!calls_.IsRunning(function), "no function runs within itself")) return;
   std::vector<Datum> arguments = call.operands();
   arguments.resize(std::max(arguments.size(), function.body.arguments.size()));
-  std::swap(visible, caller_attributes_);
+  calls_.Push(call.node(), function);
   call.results() = Run(function.body, std::move(arguments));
-  std::swap(visible, caller_attributes_);
-}
-
-std::vector<Attribute> Interpreter::Resolve(const Node& node) const {
-  const Node caller{.attributes = caller_attributes_};
-  std::vector<Attribute> attributes;
-  for (const Attribute& attribute : node.attributes) {
-    const auto* reference = std::get_if<Attribute::Reference>(&attribute.value);
-    const Attribute* source = reference == nullptr ? &attribute : caller.Find(reference->name);
-    if (source != nullptr) attributes.push_back({attribute.name, source->value});
-  }
-  return attributes;
+  calls_.Pop();
 }
 
 absl::Status Interpreter::Blame(const Node& node, const Call& call, const absl::Status& cause) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "dimsat/call_stack.h"
 #include "dimsat/executor.h"
 #include "executor/call.h"
 #include "executor/control.h"
@@ -28,8 +29,6 @@ class Interpreter final : RegionRunner {
   void Step(const Node& node);
   void Dispatch(Call& call);
   void CallFunction(Call& call);
-  // The node's attributes, with references to those of the calling node resolved.
-  std::vector<Attribute> Resolve(const Node& node) const;
   absl::Status Blame(const Node& node, const Call& call, const absl::Status& cause);
 
   Datum Fetch(ValueId id);
@@ -46,7 +45,7 @@ class Interpreter final : RegionRunner {
   // Of the current run.
   Observer* observer_ = nullptr;
   std::vector<Datum> slots_;
-  std::vector<Attribute> caller_attributes_;
+  CallStack calls_;
   int64_t iterations_ = 0;
   absl::Status blamed_;  // The latest failure that names its node.
   absl::Status first_skip_;

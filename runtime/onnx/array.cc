@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "executor/adapters.h"
+#include "onnx/shared.h"
 #include "tensor/indexing.h"
 #include "tensor/layout.h"
 #include "tensor/reduce.h"
@@ -29,16 +30,12 @@ void ConstantOp(Call& c) {
   }
 }
 
-Dims ShapeOperand(const Call& c, size_t i) {
-  c.Require(c[i].rank() == 1, "a shape is a vector");
-  return c.Ints(i);
-}
-
 void ConstantOfShape(Call& c) {
   const Constant* given = c.node().Tensor("value");
   const Tensor value =
       given == nullptr ? c.machine().Floats({0}, DType::kFloat32) : Load(c.machine(), *given);
-  c.Return(BroadcastTo(value.As({}), ShapeOperand(c, 0)));
+  c.Require(c[0].rank() > 0, "a shape is not a scalar");
+  c.Return(BroadcastTo(value.As({}), c.Ints(0)));
 }
 
 void EyeLike(Call& c) {
@@ -50,7 +47,8 @@ void EyeLike(Call& c) {
 
 void OneHot(Call& c) {
   const int64_t depth = c.Int(1);
-  c.Require(depth >= 1 && c[2].size() == 2, "there is a class, and two values");
+  c.Require(c[1].rank() <= 1 && c[2].dims() == Dims{2}, "there is one depth, and two values");
+  c.RequireInOnnxRuntime(depth >= 1, "there is a class");
   const Tensor indices = Unsqueeze(Cast(c[0], DType::kInt64), {-1});
   const Tensor classes = Iota(indices, depth);
   const Tensor hot = Map(Fn::kOr, {Map(Fn::kEqual, {indices, classes}),
@@ -69,12 +67,39 @@ void Flatten(Call& c) {
 
 // An attribute until `opset`, and operand 1 from then on.
 Dims Migrated(const Call& c, std::string_view attribute, int opset) {
-  return c.node().opset < opset ? c.Ints(attribute) : c.Ints(1);
+  return c.node().opset < opset ? c.Ints(attribute) : c.Vector(1);
 }
 
 void SqueezeOp(Call& c) {
-  const Dims axes = Migrated(c, "axes", 13);
+  Dims axes = Migrated(c, "axes", 13);
+  for (int64_t& axis : axes) axis = c[0].Axis(axis).value_or(0);
+  std::ranges::sort(axes);
+  axes.erase(std::unique(axes.begin(), axes.end()), axes.end());
   c.Return(Squeeze(c[0], axes.empty() ? UnitAxes(c[0]) : axes));
+}
+
+void UnsqueezeOp(Call& c) {
+  const bool old = c.node().opset < 13;
+  c.Require(old || c[1].rank() <= 1, "a list of numbers is a vector");
+  c.Return(Unsqueeze(c[0], old ? c.Ints("axes") : c.Ints(1)));
+}
+
+// Beside a 0 that stands for itself, onnxruntime gives a -1 what is left without the zeros.
+void ReshapeOp(Call& c) {
+  const Tensor x = c[0];
+  Dims target = c.node().opset < 5 ? c.Ints("shape") : c.Vector(1);
+  const bool allow_zero = c.Flag("allowzero");
+  if (allow_zero && c.as_onnxruntime() && std::ranges::count(target, -1) == 1 &&
+      std::ranges::count(target, 0) > 0) {
+    const auto positive_part = [](Dims dims) {
+      std::erase_if(dims, [](int64_t extent) { return extent <= 0; });
+      return Count(dims);
+    };
+    const int64_t whole = positive_part(x.dims());
+    c.Require(whole % positive_part(target) == 0, "the other extents divide the input");
+    *std::ranges::find(target, -1) = whole / positive_part(target);
+  }
+  c.Return(Reshape(x, target, !allow_zero));
 }
 
 void TransposeOp(Call& c) {
@@ -87,13 +112,18 @@ void TransposeOp(Call& c) {
 
 void SliceOp(Call& c) {
   const bool old = c.node().opset < 10;
-  const Dims starts = old ? c.Ints("starts") : c.Ints(1);
-  const Dims ends = old ? c.Ints("ends") : c.Ints(2);
+  const Dims starts = old ? c.Ints("starts") : c.Vector(1);
+  Dims ends = old ? c.Ints("ends") : c.Vector(2);
   Dims axes = old ? c.Ints("axes") : c.Ints(3);
   const Dims steps = c.Has(4) ? c.Ints(4) : Dims(starts.size(), 1);
   for (size_t i = axes.empty() ? 0 : starts.size(); i < starts.size(); ++i) {
     axes.push_back(static_cast<int64_t>(i));
   }
+  // To onnxruntime, the greatest integers mean "to the end" in either direction.
+  for (size_t i = 0; c.as_onnxruntime() && i < std::min(ends.size(), steps.size()); ++i) {
+    if (steps[i] < 0 && (ends[i] == INT32_MAX || ends[i] == INT64_MAX)) ends[i] = INT64_MIN;
+  }
+  c.Require(c[0].rank() > 0, "there is an axis to slice");
   c.Return(Slice(c[0], axes, starts, ends, steps));
 }
 
@@ -111,10 +141,24 @@ void SplitOp(Call& c) {
   c.ReturnAll(Split(x, axis, sizes));
 }
 
+// What onnxruntime asks of an axis that is padded with its own elements.
+void RequireRepeatable(const Call& c, Padding mode, int64_t extent, int64_t low, int64_t high) {
+  if (c[0].size() == 0) {
+    c.Require(mode != Padding::kWrap && (extent > 0 || low == -high),
+              "there is something to repeat");
+    return;
+  }
+  const auto cropped = [](int64_t pad) { return std::clamp<int64_t>(pad, -kMaxElements, 0); };
+  const int64_t kept = extent + cropped(low) + cropped(high);
+  c.Require(kept > 0, "there is an element to repeat");
+  c.Require(mode != Padding::kReflect || std::max(low, high) < kept,
+            "a reflection is narrower than its axis");
+}
+
 void PadOp(Call& c) {
   Tensor x = c[0];
   const bool old = c.node().opset < 11;
-  const Dims pads = Migrated(c, "pads", 11);
+  const Dims pads = old ? c.Ints("pads") : c.Ints(1);
   const Dims axes = c.Has(3) ? c.Ints(3) : AllAxes(x);
   const Tensor value = c.Has(2) ? c[2] : x.Scalar(old ? c.Float("value", 0) : 0);
   const auto mode = c.Choose<Padding>("mode", {{"constant", Padding::kConstant},
@@ -123,11 +167,13 @@ void PadOp(Call& c) {
                                                {"wrap", Padding::kWrap}});
   if (!c.Require(pads.size() == 2 * axes.size(), "each axis has two pads")) return;
   x.Mask(axes, x.rank());
+  c.RequireInOnnxRuntime(x.rank() > 0, "there is an axis to pad");
   for (size_t i = 0; i < axes.size(); ++i) {
-    c.Require(mode != Padding::kReflect || x.dim(axes[i]) >= 2 ||
-                  std::max(pads[i], pads[axes.size() + i]) <= 0,
-              "a reflected axis has two elements");
-    x = Pad(x, axes[i], pads[i], pads[axes.size() + i], mode, value);
+    const int64_t high = std::clamp(pads[axes.size() + i], -kMaxElements, kMaxElements);
+    if (mode != Padding::kConstant && c.as_onnxruntime()) {
+      RequireRepeatable(c, mode, x.dim(axes[i]), pads[i], high);
+    }
+    x = Pad(x, axes[i], pads[i], high, mode, value);
   }
   c.Return(x);
 }
@@ -141,15 +187,55 @@ Fn Combination(const Call& c) {
 }
 
 void Compress(Call& c) {
-  c.Require(c[1].rank() == 1, "the condition is a vector");
+  c.Require(c[1].rank() == 1 || c.as_onnxruntime(), "the condition is a vector");
   const Tensor x = c.node().Int("axis") ? c[0] : c[0].As({c[0].size()});
-  c.Return(Gather(x, FindSet(c[1]), c.Int("axis", 0)));
+  const int64_t axis = x.Axis(c.Int("axis", 0)).value_or(0);
+  c.Return(Gather(x, FindSet(Slice(c[1].As({c[1].size()}), 0, 0, x.dim(axis), 1)), axis));
+}
+
+// With nothing to copy, onnxruntime does not look at the indices.
+void GatherNdOp(Call& c) {
+  const Tensor x = c[0];
+  const Tensor indices = c[1];
+  const int64_t batch_axes = c.Int("batch_dims", 0);
+  if (!c.Require(batch_axes >= 0 && batch_axes < indices.rank(), "the indices have a last axis")) {
+    return;
+  }
+  const Dims slice = x.dims(batch_axes + indices.dim(-1));
+  if (c.as_onnxruntime() && Count(slice) == 0)
+    return c.Return(x.New(Join(indices.dims(0, -1), slice)));
+  c.Return(GatherNd(x, indices, batch_axes));
+}
+
+void NonZeroOp(Call& c) {
+  c.Return(NonZero(c[0].rank() == 0 && c.as_onnxruntime() ? c[0].As({1}) : c[0]));
+}
+
+void RangeOp(Call& c) {
+  for (const size_t i : {0, 1, 2}) c.Scalar(i);
+  c.Return(Arange(c, c[0].dtype()));
+}
+
+// A float is rounded on its way to 4 bits: by onnxruntime, halves away from 0.
+void CastTo(Call& c, DType dtype) {
+  Tensor x = c[0];
+  if (x.view().real() && IsInteger(dtype) && BitWidth(dtype) < 8) {
+    x = c.as_onnxruntime() ? Widen(x) + Map(Fn::kSign, {Widen(x)}) * 0.5 : Map(Fn::kRoundEven, {x});
+  }
+  c.Return(Cast(x, dtype));
 }
 
 void TopKOp(Call& c) {
-  const int64_t k = c.node().opset < 10 ? c.Int("k", 0) : c.Int(1);
+  const bool old = c.node().opset < 10;
+  const int64_t k = old ? c.Int("k", 0) : c.Int(1);
+  c.Require(old || c[1].rank() == 1, "k is a vector of one");
   const Ranked top = TopK(c[0], c.Int("axis", -1), k, c.Flag("largest", true));
   c.ReturnAll({top.values, top.indices});
+}
+
+void Trilu(Call& c) {
+  if (c.Has(1)) c.Scalar(1);
+  c.Return(Triangle(c[0], c.Has(1) ? c.Int(1) : 0, c.Flag("upper", true)));
 }
 
 template <Tensor (*kMove)(const Tensor&, int64_t, bool)>
@@ -159,25 +245,25 @@ void MoveBlocks(Call& c) {
 }
 
 constexpr Adapter kArrayAdapters[] = {
-    {"Cast", [](Call& c) { c.Return(Cast(c[0], c.Type("to", DType::kUnknown))); }},
-    {"CastLike", [](Call& c) { c.Return(Cast(c[0], c[1].dtype())); }},
+    {"Cast", [](Call& c) { CastTo(c, c.Type("to", DType::kUnknown)); }},
+    {"CastLike", [](Call& c) { CastTo(c, c[1].dtype()); }},
     {"Compress", Compress},
-    {"Concat", [](Call& c) { c.Return(Concat(c.All(), c.Int("axis", 1))); }},
+    {"Concat", [](Call& c) { c.Return(ConcatParts(c, c.All(), c.Int("axis", 1))); }},
     {"Constant", ConstantOp},
     {"ConstantOfShape", ConstantOfShape},
     {"DepthToSpace", MoveBlocks<DepthToSpace>},
-    {"Expand", [](Call& c) { c.Return(Expand(c[0], ShapeOperand(c, 1))); }},
+    {"Expand", [](Call& c) { c.Return(Expand(c[0], c.Ints(1))); }},
     {"EyeLike", EyeLike},
     {"Flatten", Flatten},
     {"Gather", [](Call& c) { c.Return(Gather(c[0], c[1], c.Int("axis", 0))); }},
     {"GatherElements", [](Call& c) { c.Return(GatherElements(c[0], c[1], c.Int("axis", 0))); }},
-    {"GatherND", [](Call& c) { c.Return(GatherNd(c[0], c[1], c.Int("batch_dims", 0))); }},
+    {"GatherND", GatherNdOp},
     {"Identity", Forward},
-    {"NonZero", [](Call& c) { c.Return(NonZero(c[0])); }},
+    {"NonZero", NonZeroOp},
     {"OneHot", OneHot},
     {"Pad", PadOp},
-    {"Range", [](Call& c) { c.Return(Arange(c, c[0].dtype())); }},
-    {"Reshape", [](Call& c) { c.Return(Reshape(c[0], ShapeOperand(c, 1), !c.Flag("allowzero"))); }},
+    {"Range", RangeOp},
+    {"Reshape", ReshapeOp},
     {"ScatterElements",
      [](Call& c) {
        c.Return(ScatterElements(c[0], c[1], c[2], c.Int("axis", 0), Combination(c)));
@@ -192,15 +278,28 @@ constexpr Adapter kArrayAdapters[] = {
     {"SpaceToDepth", MoveBlocks<SpaceToDepth>},
     {"Split", SplitOp},
     {"Squeeze", SqueezeOp},
-    {"Tile", [](Call& c) { c.Return(Tile(c[0], ShapeOperand(c, 1))); }},
+    {"Tile", [](Call& c) { c.Return(Tile(c[0], c.Vector(1))); }},
     {"TopK", TopKOp},
     {"Transpose", TransposeOp},
-    {"Trilu",
-     [](Call& c) { c.Return(Triangle(c[0], c.Has(1) ? c.Int(1) : 0, c.Flag("upper", true))); }},
-    {"Unsqueeze", [](Call& c) { c.Return(Unsqueeze(c[0], Migrated(c, "axes", 13))); }},
+    {"Trilu", Trilu},
+    {"Unsqueeze", UnsqueezeOp},
 };
 
 }  // namespace
+
+// In onnxruntime, a part without elements adds to the axis, and its other extents do not count.
+Tensor ConcatParts(const Call& c, std::vector<Tensor> parts, int64_t axis) {
+  if (!c.as_onnxruntime()) return Concat(parts, axis);
+  const auto filled = std::ranges::find_if(parts, [](const Tensor& x) { return x.size() > 0; });
+  const Tensor model = filled == parts.end() ? parts[0] : *filled;
+  const int64_t at = model.Axis(axis).value_or(0);
+  for (Tensor& part : parts) {
+    if (part.size() > 0 || !c.Require(part.rank() >= model.rank(), "the parts have one rank"))
+      continue;
+    part = BroadcastTo(part.Scalar(0), model.With(at, part.dim(at)));
+  }
+  return Concat(parts, axis);
+}
 
 Adapters ArrayAdapters() { return kArrayAdapters; }
 

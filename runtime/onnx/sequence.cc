@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "executor/adapters.h"
+#include "onnx/shared.h"
 #include "tensor/layout.h"
 
 namespace dimsat::runtime::onnx {
@@ -43,23 +44,27 @@ void SplitToSequence(Call& c) {
   const Tensor x = c[0];
   const int64_t axis = c.Int("axis", 0);
   Dims sizes = c.Ints(1);
-  if (!c.Has(1) || c[1].rank() == 0) {
-    const int64_t chunk = c.Has(1) ? c.Int(1) : 1;
+  const bool singly = sizes.empty();
+  const bool chunked = singly || c[1].rank() == 0;
+  if (chunked) {
+    const int64_t chunk = singly ? 1 : sizes[0];
     if (!c.Require(chunk >= 1, "the chunks are not empty") || !x.Affords(16 * x.dim(axis))) return;
     sizes.clear();
     for (int64_t left = x.dim(axis); left > 0; left -= chunk)
       sizes.push_back(std::min(left, chunk));
   }
   List list{Split(x, axis, sizes), x.dtype()};
-  if (!c.Has(1) && !c.Flag("keepdims", true)) {
-    for (Tensor& item : list.items) item = Squeeze(item, {axis});
+  if ((singly || (chunked && c.as_onnxruntime())) && !c.Flag("keepdims", true)) {
+    for (Tensor& item : list.items) item = Squeeze(item.As(item.With(axis, 1)), {axis});
   }
   c.Return(std::move(list));
 }
 
 void ConcatFromSequence(Call& c) {
   const int64_t axis = c.Int("axis", 0);
-  c.Return(c.Flag("new_axis") ? Stack(c.Parts(0), axis) : Concat(c.Parts(0), axis));
+  std::vector<Tensor> parts = c.Parts(0);
+  for (Tensor& part : parts) part = c.Flag("new_axis") ? Unsqueeze(part, {axis}) : part;
+  c.Return(ConcatParts(c, std::move(parts), axis));
 }
 
 constexpr Adapter kSequenceAdapters[] = {

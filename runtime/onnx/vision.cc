@@ -84,17 +84,21 @@ std::vector<ResizedAxis> ResizeTargets(const Call& c) {
   for (size_t i = 0; i < axes.size(); ++i) {
     ResizedAxis& to = targets.emplace_back(ResizedAxis{x.Axis(axes[i]).value_or(0)});
     const auto extent = static_cast<float>(x.dim(to.axis));
-    to.scale =
-        sizes.empty() ? static_cast<float>(scales[i]) : static_cast<float>(sizes[i]) / extent;
+    to.scale = sizes.empty() ? static_cast<float>(scales[i])
+               : extent == 0 ? 1
+                             : static_cast<float>(sizes[i]) / extent;
     to.size = sizes.empty() ? ToInteger(extent * to.scale) : sizes[i];
-    c.Require(to.size >= 0 && (!sizes.empty() || to.scale > 0),
-              "the scales and sizes are positive");
+    c.Require(extent > 0 || to.size == 0, "an empty axis stays empty");
     if (roi.size() != 2 * axes.size()) continue;
     to.roi_start = static_cast<float>(roi[i]);
     to.roi_end = static_cast<float>(roi[axes.size() + i]);
   }
   const std::string_view policy = c.node().String("keep_aspect_ratio_policy", "stretch");
   if (!sizes.empty() && policy != "stretch") KeepAspectRatio(x, policy == "not_larger", targets);
+  for (const ResizedAxis& to : targets) {
+    c.Require(to.size >= 0 && (to.scale > 0 || (!sizes.empty() && !c.as_onnxruntime())),
+              "the scales and sizes are positive");
+  }
   return targets;
 }
 
@@ -126,12 +130,17 @@ void Resize(Call& c) {
                                        {"tf_half_pixel_for_nn", Mapping::kTf},
                                        {"tf_crop_and_resize", Mapping::kCrop}});
   if (c.node().opset < 11) mapping = Mapping::kAsymmetric;
+  c.Supports(mapping != Mapping::kCrop || c.as_onnxruntime() || c.Has(3), "a crop has sizes");
   Filter filter{InterpolationOf(c, /*nearest_by_default=*/true), c.Float("cubic_coeff_a", -0.75), 1,
                 c.Flag("exclude_outside")};
   Tensor y = x;
   for (const ResizedAxis& to : ResizeTargets(c)) {
     const int64_t extent = x.dim(to.axis);
     if (to.size == extent && to.scale == 1 && mapping != Mapping::kCrop) continue;
+    if (y.size() == 0 || to.size == 0) {
+      y = y.New(y.With(to.axis, to.size));
+      continue;
+    }
     if (!x.Affords(to.size)) return;
     std::vector<double> points;
     Dims inside;
@@ -150,6 +159,7 @@ void Resize(Call& c) {
 }
 
 void GridSampleOp(Call& c) {
+  c.RequireInOnnxRuntime(Count(c[0].dims(2)) > 0, "there is a pixel to read");
   c.Return(GridSample(
       c[0], c[1],
       {InterpolationOf(c, /*nearest_by_default=*/false), GridPadding(c), c.Flag("align_corners")}));
@@ -158,8 +168,11 @@ void GridSampleOp(Call& c) {
 void RoiAlignOp(Call& c) {
   const std::string_view mapping = c.node().String(
       "coordinate_transformation_mode", c.node().opset < 16 ? "output_half_pixel" : "half_pixel");
+  // An image without pixels reads as 0 everywhere.
+  const bool blank = c[0].rank() == 4 && Count(c[0].dims(2)) == 0;
+  const Tensor x = blank ? BroadcastTo(c[0].Scalar(0), Join(c[0].dims(0, 2), Dims{1, 1})) : c[0];
   c.Return(
-      RoiAlign(c[0], c[1], c[2],
+      RoiAlign(x, c[1], c[2],
                {c.Int("output_height", 1), c.Int("output_width", 1), c.Int("sampling_ratio", 0),
                 c.Float("spatial_scale", 1), mapping == "half_pixel",
                 c.Choose<bool>("mode", {{"avg", false}, {"max", true}})}));

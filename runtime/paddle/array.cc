@@ -26,7 +26,20 @@ void AssignValue(Call& c) {
           ? c.machine().Ints(c.Ints("values"), DTypeOf(c))
           : c.machine().Floats(c.node().Floats("values").value_or(std::vector<double>()),
                                DTypeOf(c));
+  c.Supports(values.size() == Count(c.Ints("shape")), "the values fill the shape");
   c.Return(values.As(c.Ints("shape")));
+}
+
+// Paddle does not check the other axes, and reads beyond the operand where they are too long.
+void TakeAlongAxis(Call& c) {
+  const int64_t axis = c.Int("axis", 0);
+  const int64_t rank = c[0].rank();
+  bool inside = c[1].rank() == rank && axis >= -rank && axis < rank;
+  for (int64_t i = 0; i < rank; ++i) {
+    inside = inside && (i == axis || i == axis + rank || c[1].dim(i) <= c[0].dim(i));
+  }
+  c.Supports(inside, "the indices stay inside the operand");
+  c.Return(GatherElements(c[0], c[1], axis));
 }
 
 // An older program has a second result, which holds the input's shape after a 0.
@@ -203,7 +216,7 @@ constexpr Adapter kArrayAdapters[] = {
     {"squeeze", SqueezeOp},
     {"stack", [](Call& c) { c.Return(Stack(c.Parts(0), c.Int("axis", 0))); }},
     {"strided_slice", SliceOp},
-    {"take_along_axis", [](Call& c) { c.Return(GatherElements(c[0], c[1], c.Int("axis", 0))); }},
+    {"take_along_axis", TakeAlongAxis},
     {"tile", TileOp},
     {"topk", [](Call& c) { ReturnTop(c, c.Int(1), c.Flag("largest", true)); }},
     {"transpose", [](Call& c) { c.Return(Transpose(c[0], c.Ints("perm"))); }},

@@ -64,6 +64,8 @@ void Pool(Call& c) {
     y = AdaptivePool(x, c.Flag("global_pooling") ? Dims(size.size(), 1) : size, maximum);
   } else {
     const Windows windows = WindowsOf(c, x, size);
+    for (const Window& window : windows)
+      c.Supports(std::min(window.low, window.high) >= 0, "no padding is negative");
     y = maximum ? MaxPool(x, windows) : AveragePool(x, windows, !c.Flag("exclusive", true));
   }
   c.Return(RestoreChannels(c, y));

@@ -20,8 +20,8 @@ Fn ActivationOf(const Call& c, std::string_view attribute, int64_t fallback) {
     number =
         c.Choose<int64_t>(attribute, {{"identity", 0}, {"sigmoid", 1}, {"tanh", 2}, {"relu", 3}});
   }
-  return c.Require(number >= 0 && number < 4, "the activation exists") ? kFunctions[number]
-                                                                       : Fn::kIdentity;
+  return c.Supports(number >= 0 && number < 4, "the activation exists") ? kFunctions[number]
+                                                                        : Fn::kIdentity;
 }
 
 class GruCell {

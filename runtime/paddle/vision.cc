@@ -56,7 +56,11 @@ void Interpolate(Call& c) {
   for (int64_t i = 0; i < axes; ++i) {
     const int64_t extent = x.dim(2 + i);
     const double scale = sizes.empty() ? scales[i] : 0;
-    const int64_t size = sizes.empty() ? ToInteger(static_cast<double>(extent) * scale) : sizes[i];
+    // The releases that wrote formats 1 to 3 multiply in float32.
+    const bool single = c.node().opset >= 1 && c.node().opset <= 3;
+    const double scaled = single ? static_cast<float>(extent) * static_cast<float>(scale)
+                                 : static_cast<double>(extent) * scale;
+    const int64_t size = sizes.empty() ? ToInteger(scaled) : sizes[i];
     if (!c.Require(size >= 1, "the result has a pixel") || !x.Affords(size)) return;
     y = Resample(y, 2 + i, SourcePoints(c, kMode, extent, size, scale), {kMode});
   }
@@ -130,6 +134,9 @@ Proposals Propose(const Call& c, int64_t image_index) {
 }
 
 void GenerateProposals(Call& c) {
+  // Paddle looks only at those of the best places, so too few may go unnoticed.
+  c.Supports(c[3].size() == 4 * Count(c[0].dims(1)) && c[4].size() == c[3].size(),
+             "each place has its anchors and their variances");
   const Tensor scores = c[0];
   c.Require(scores.rank() == 4 && c[1].dims() == scores.With(1, 4 * scores.dim(1)),
             "each score has 4 deltas");

@@ -224,8 +224,8 @@ Tensor Pad(const Tensor& x, int64_t axis, int64_t low, int64_t high, Padding mod
     if (out.ok()) WriteBlock(out, Times(before, Count(x.dims(*at + 1))), kept);
     return out;
   }
-  if (!x.Require(kept.dim(*at) > 0 || size == 0, "there is an element to repeat") ||
-      !x.Affords(size)) {
+  if (Count(x.With(*at, size)) == 0) return x.New(x.With(*at, size));
+  if (!x.Require(kept.dim(*at) > 0, "there is an element to repeat") || !x.Affords(size)) {
     return {};
   }
   Dims sources(size);

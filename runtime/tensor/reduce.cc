@@ -70,7 +70,10 @@ Tensor LogSumExp(const Tensor& x, const Dims& axes, bool keep) {
 
 Tensor FindBest(Fn prefers, const Tensor& x, int64_t axis, bool keep) {
   const auto at = x.Axis(axis);
-  if (!at || !x.Require(x.dim(*at) > 0, "there is an element to choose")) return {};
+  if (!at ||
+      !x.Require(x.dim(*at) > 0 || Count(x.With(*at, 1)) == 0, "there is an element to choose")) {
+    return {};
+  }
   const Tensor best =
       FoldMiddle(ScanKernel::Mode::kWinner, prefers, x.Around(*at)).As(x.With(*at, 1));
   return keep ? best : Squeeze(best, {*at});

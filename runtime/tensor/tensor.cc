@@ -27,7 +27,7 @@ Dims Join(Dims head, std::span<const int64_t> tail) {
 }
 
 int64_t BytesPerElement(DType dtype) {
-  if (dtype == DType::kBool) return 1;
+  if (dtype == DType::kBool || dtype == DType::kInt4 || dtype == DType::kUint4) return 1;
   return IsInteger(dtype) || View{nullptr, dtype}.real() ? BitWidth(dtype) / 8 : 0;
 }
 

@@ -64,7 +64,7 @@ Tensor UnfoldForMaximum(const Tensor& x, const Windows& windows) {
 }  // namespace
 
 void Window::PadToCover(int64_t pixels, bool extra_at_start) {
-  const int64_t last_start = (pixels - 1) / stride * stride;
+  const int64_t last_start = (pixels + stride - 1) / stride * stride - stride;
   const int64_t missing = std::max<int64_t>(last_start + span() - pixels, 0);
   low = extra_at_start ? missing - missing / 2 : missing / 2;
   high = missing - low;
@@ -98,7 +98,9 @@ Tensor Unfold(const Tensor& x, const Windows& windows, double fill) {
   for (int64_t i = 0; i < std::ssize(windows); ++i) {
     const Window& window = windows[i];
     positions.push_back(CountPositions(window, x.dim(2 + i)));
-    x.Require(positions[i] >= 1, "the window fits the input");
+    const int64_t excess = window.span() - (window.low + x.dim(2 + i) + window.high);
+    x.Require(positions[i] >= 1 || (window.may_find_none && excess < 2 * window.stride),
+              "the window fits the input");
     pointwise = pointwise && window.taps == 1 && window.stride == 1 && window.low == 0;
   }
   const Dims dims = Join({x.dim(0), x.dim(1), Count(TapsOf(windows))}, positions);
@@ -165,7 +167,7 @@ Tensor LocateMaxima(const Tensor& x, const Windows& windows, const Tensor& label
 
 Tensor AveragePool(const Tensor& x, const Windows& windows, bool count_padding) {
   const Tensor sums = Reduce(Fn::kAdd, Unfold(Widen(x), windows), {2}, /*keep=*/false);
-  if (!sums.ok()) return {};
+  if (!sums.ok() || sums.size() == 0) return Cast(sums, x.dtype());
   // Each divisor is the sum of its window over an image of ones.
   Dims counted = Join({1, 1}, x.dims(2));
   Windows over_ones = windows;

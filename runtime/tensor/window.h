@@ -31,6 +31,8 @@ struct Window {
   int64_t low = 0;
   int64_t high = 0;
   Overhang overhang = Overhang::kNever;
+  // Whether an axis that is less than two strides too short may be left with no position.
+  bool may_find_none = false;
 };
 
 using Windows = std::vector<Window>;

@@ -73,13 +73,13 @@ void Trial::OnValue(const Node* node, ValueId value, const Data& data) {
   Record(node, *std::move(mismatch));
 }
 
-void Trial::OnEnter(const Region& /*region*/) {
-  ++depth_;
+void Trial::OnEnter(const Region& region) {
+  open_.push_back(&region);
   comparison_.EnterRegion();
 }
 
 void Trial::OnLeave(const Region& /*region*/) {
-  --depth_;
+  open_.pop_back();
   comparison_.LeaveRegion();
 }
 
@@ -97,9 +97,9 @@ bool Trial::OnNode(const Node& node, const absl::Status& status) {
   // Judged now, while the symbols of the current iteration are still known.
   if (IsRefusal(status) && refuser_ == nullptr) {
     refuser_ = &node;
-    excused_ = MayBeContents(node, status);
+    excused_ = MayBeContents(node, status) || IsOnChosenPath();
   }
-  return depth_ > 1 || on_node_(++top_level_done_);
+  return open_.size() > 1 || on_node_(++top_level_done_);
 }
 
 bool Trial::IsVague(ValueId value) const {
@@ -112,6 +112,21 @@ bool Trial::IsVague(ValueId value) const {
   if (!inferred.is_list()) return vague_tensor(inferred);
   return inferred.typical() != nullptr ||
          std::any_of(inferred.items().begin(), inferred.items().end(), vague_tensor);
+}
+
+bool Trial::IsOnChosenPath() const {
+  for (size_t depth = 1; depth < open_.size(); ++depth) {
+    for (const Node& node : open_[depth - 1]->nodes) {
+      const auto is_open = [&](const Region& region) { return &region == open_[depth]; };
+      if (std::ranges::none_of(node.regions, is_open)) continue;
+      const runtime::Control control = runtime::ControlOf(graph_.dialect, node.domain, node.op);
+      const size_t deciders = control == runtime::Control::kLoop   ? 2
+                              : control == runtime::Control::kScan ? 0
+                                                                   : 1;
+      if (AnyOf(node.inputs.first(std::min(deciders, node.inputs.size())), random_)) return true;
+    }
+  }
+  return false;
 }
 
 bool Trial::MayBeContents(const Node& node, const absl::Status& refusal) const {
@@ -144,7 +159,17 @@ void Trial::CheckDemands() {
   }
 }
 
+void Trial::ForgetUnfounded() {
+  const auto in_doubt = [this](const Requirement& check) {
+    return !comparison_.AreInputs(check.claim.Symbols()) && comparison_.Holds(check.claim) != true;
+  };
+  if (!inference_.has_gaps && std::ranges::none_of(inference_.checks, in_doubt)) return;
+  excused_ = excused_ || (refuser_ != nullptr && Reads(*refuser_, spoiled_));
+  mismatches_.clear();
+}
+
 bool Trial::BlameRules(const absl::Status& refusal) {
+  ForgetUnfounded();
   if (refuser_ == nullptr || excused_) return !mismatches_.empty();
   if (!Reads(*refuser_, spoiled_)) {
     Record(refuser_, {.kind = Mismatch::Kind::kRefused,

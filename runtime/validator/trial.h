@@ -46,6 +46,11 @@ class Trial final : public Observer {
  private:
   // Whether the input sizes leave the value's shape open.
   bool IsVague(ValueId value) const;
+  // Whether made-up contents led into the branch or loop that is running.
+  bool IsOnChosenPath() const;
+  // Shapes are those of runs that end well. Where inference knows more of such runs than the
+  // requirements say, one that was refused proves nothing against it.
+  void ForgetUnfounded();
   bool MayBeContents(const Node& node, const absl::Status& refusal) const;
   void Record(const Node* node, Mismatch mismatch);
 
@@ -54,7 +59,7 @@ class Trial final : public Observer {
   Comparison comparison_;
   std::function<bool(int64_t)> on_node_;
 
-  int depth_ = 0;
+  std::vector<const Region*> open_;
   int64_t top_level_done_ = 0;
   std::vector<bool> spoiled_;  // By ValueId: follows from a mismatch.
   std::vector<bool> random_;   // By ValueId: its elements depend on made-up ones.

@@ -186,7 +186,8 @@ absl::StatusOr<Validation> Validate(const Graph& graph, const Inference& inferen
   DIMSAT_ASSIGN_OR_RETURN(Executor executor,
                           Executor::Create(graph, {.device = options.device,
                                                    .memory_limit = options.memory_limit,
-                                                   .missing_constant = make_weight}));
+                                                   .missing_constant = make_weight,
+                                                   .runtime = inference.runtime}));
   DIMSAT_ASSIGN_OR_RETURN(auto picker,
                           validator::SizePicker::Create(graph, inference, options.bind));
   return validator::Campaign(graph, inference, options, std::move(executor)).Run(picker);

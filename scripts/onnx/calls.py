@@ -94,16 +94,20 @@ class Call:
         return sorted(set().union(*map(symbols, formulas)))
 
     def feeds(self, binding: Mapping[str, int], random: np.random.Generator) -> Feeds:
-        return {n: x.make(binding, random) for n, x in self._named_operands() if x.source != "="}
+        return {n: x.make(binding, random) for n, x in self._named_operands() if self._is_fed(x)}
+
+    def _is_fed(self, operand: Operand) -> bool:
+        return operand.source != "=" or "!unranked" in self.flags
 
     def model(self) -> onnx.ModelProto:
         inputs, constants = [], []
         for name, x in self._named_operands():
-            if x.source == "=":
+            if not self._is_fed(x):
                 constants.append(numpy_helper.from_array(x.make({}, np.random.default_rng()), name))
             else:
                 shape = [evaluate(dim, {}) for dim in x.dims]
-                inputs.append(helper.make_tensor_value_info(name, _ONNX_TYPES[x.dtype], shape))
+                declared = None if "!unranked" in self.flags else shape
+                inputs.append(helper.make_tensor_value_info(name, _ONNX_TYPES[x.dtype], declared))
         names = [f"x{i}" if operand else "" for i, operand in enumerate(self.operands)]
         node = helper.make_node(self.op, names, self.results, domain=self.domain, **self.attributes)
         outputs = [onnx.ValueInfoProto(name=name) for name in self.results if name]

@@ -17,7 +17,7 @@ from onnx.reference import ReferenceEvaluator
 from onnxruntime.tools.symbolic_shape_infer import SymbolicShapeInference
 
 SIZES = [1, 1, 2, 2, 3, 3, 4, 5, 6, 7, 8, 9, 12, 13]
-RUNS, REJECTIONS, ATTEMPTS = 4, 2, 400
+RUNS, SMALLEST, REJECTIONS, ATTEMPTS = 4, 5, 2, 400
 
 
 def describe(dtype: str, shape: tuple[int, ...]) -> str:
@@ -47,7 +47,11 @@ def runner(call: Call) -> Callable[[Feeds], list[str]]:
     return lambda feeds: [describe(dtype_name(y), y.shape) for y in engine.run(None, feeds)]
 
 
-def record(call: Call) -> list[str]:
+def total(sizes: str) -> int:
+    return sum(int(entry.split("=")[1]) for entry in sizes.split())
+
+
+def record(call: Call, edges: bool) -> list[str]:
     random = np.random.default_rng(zlib.crc32(call.line.encode()))
     run = runner(call)
     runs: dict[str, str] = {}
@@ -59,11 +63,14 @@ def record(call: Call) -> list[str]:
             runs[sizes] = " ".join(run(call.feeds(binding, random)))
         except Exception as error:  # onnxruntime's errors have no common base.
             rejections[sizes] = str(error)
-        if len(runs) >= RUNS and (len(rejections) >= REJECTIONS or len(runs) >= 8 * RUNS):
+        enough = len(runs) >= RUNS and (len(rejections) >= REJECTIONS or len(runs) >= 8 * RUNS)
+        if enough and not edges:
             break
     if not runs:
         raise SystemExit(f"never ran: {call.line}\n{next(iter(rejections.values()))}")
-    lines = [f" {sizes} -> {shapes}" for sizes, shapes in list(runs.items())[:RUNS]]
+    # A departure shows at the smallest sizes.
+    chosen = sorted(runs, key=total)[:SMALLEST] if edges else []
+    lines = [f" {sizes} -> {runs[sizes]}" for sizes in dict.fromkeys(chosen + list(runs)[:RUNS])]
     return lines + [f" {sizes} -> rejected" for sizes in list(rejections)[:REJECTIONS]]
 
 
@@ -74,9 +81,10 @@ def main() -> None:
     )
     for path in parser.parse_args().files:
         lines = []
+        edges = path.name == "departures_ops.txt"
         for line in path.read_text().splitlines():
             if not line.startswith(" "):
-                lines += [line, *(record(Call(line)) if is_call(line) else [])]
+                lines += [line, *(record(Call(line), edges) if is_call(line) else [])]
         path.write_text("\n".join(lines) + "\n")
 
 

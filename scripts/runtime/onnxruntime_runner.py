@@ -15,6 +15,8 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # onnxruntime reads it as it loads.
 onnx: Any = importlib.import_module("onnx")
 onnxruntime: Any = importlib.import_module("onnxruntime")
 
+OTHER_DOMAINS = ("ai.onnx.ml", "com.microsoft", "com.microsoft.nchwc")
+
 
 def open_session(model: Any) -> Any:
     options = onnxruntime.SessionOptions()
@@ -32,6 +34,7 @@ class Runner(Builder):
         self.declared: list[Any] = []
         graph = self.graph(self.declared, self.build(sketch))
         opsets = [onnx.helper.make_opsetid("", self.opset)]
+        opsets += [onnx.helper.make_opsetid(domain, 1) for domain in OTHER_DOMAINS]
         model = onnx.helper.make_model(graph, opset_imports=opsets, ir_version=10)
         self.session = open_session(model)
 
@@ -57,7 +60,8 @@ class Runner(Builder):
             condition.type.CopyFrom(onnx.helper.make_tensor_type_proto(onnx.TensorProto.BOOL, []))
         outputs = [f"value{next(self.counter)}" for _ in range(results)]
         inputs = [operand or "" for operand in operands]
-        self.nodes.append(onnx.helper.make_node(op, inputs, outputs, **converted))
+        domain, _, name = op.rpartition(".")
+        self.nodes.append(onnx.helper.make_node(name, inputs, outputs, domain=domain, **converted))
         return outputs
 
     def attribute(self, value: Any) -> Any:

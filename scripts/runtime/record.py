@@ -8,8 +8,8 @@ Writes tests/runtime/recordings/DIALECT.txt: each sketch, then a few runs.
       j=2 k=3 m=2 -> refused
 
 A result is its type, its shape, a checksum of all its elements, and up to six of them, evenly
-spaced; `-` is one that the runtime leaves unwritten. tests/runtime/executor/recordings_test.cc
-makes the same inputs and reads this back.
+spaced; `-` is one that the runtime leaves unwritten. Of a run with an empty size, only types and
+shapes are kept. tests/runtime/executor/recordings_test.cc makes the same inputs and reads this back.
 """
 
 from __future__ import annotations
@@ -31,6 +31,7 @@ ROOT = pathlib.Path(__file__).resolve().parents[2]
 RUNNERS = {"onnx": "onnxruntime_runner", "paddle": "paddle_runner"}
 ACCEPTED_RUNS = 3
 REFUSED_RUNS = 2
+EMPTY_RUNS = 3
 ATTEMPTS = 60
 SHOWN_ELEMENTS = 6
 # These compute nothing, and Paddle gives Python no way to call them as they are.
@@ -43,6 +44,10 @@ def make_input(position: int, dtype: str, shape: list[int]) -> Array:
     return np.asarray(elements, dtype=dtype).reshape(shape)
 
 
+def outline(result: Array | None) -> str:
+    return "-" if result is None else f"{result.dtype}[{', '.join(map(str, result.shape))}]"
+
+
 def digest(result: Array | None) -> str:
     if result is None:
         return "-"
@@ -50,8 +55,25 @@ def digest(result: Array | None) -> str:
     shown = min(SHOWN_ELEMENTS, flat.size)
     numbers = [flat @ np.cos(np.arange(flat.size))]
     numbers += [flat[i * flat.size // shown] for i in range(shown)]
-    shape = ", ".join(map(str, result.shape))
-    return f"{result.dtype}[{shape}] " + " ".join(f"{number:.6g}" for number in numbers)
+    return " ".join([outline(result), *(f"{number:.6g}" for number in numbers)])
+
+
+def run_once(runner: Any, sketch: str, binding: dict[str, int]) -> str:
+    feeds = {
+        name: make_input(i, dtype, [binding[e] if isinstance(e, str) else e for e in extents])
+        for i, (name, dtype, extents) in enumerate(runner.inputs)
+    }
+    text = " ".join(f"{symbol}={size}" for symbol, size in binding.items())
+    offsets = []
+    if sketch.startswith("gru("):
+        offsets = sorted({0, binding["t"] // 3, binding["t"]})
+        text += f" first_sequence={offsets[1]}"
+    # With an empty operand, a kernel may leave its results as it found them in memory.
+    describe = digest if all(binding.values()) else outline
+    try:
+        return f"  {text} -> " + "; ".join(map(describe, runner.run(feeds, offsets)))
+    except Exception:  # Both runtimes raise many kinds.
+        return f"  {text} -> refused"
 
 
 def record(module: Any, sketch: str, output: Connection) -> None:
@@ -60,6 +82,7 @@ def record(module: Any, sketch: str, output: Connection) -> None:
     generator = random.Random(sketch)
     wanted = {True: ACCEPTED_RUNS, False: REFUSED_RUNS}
     tried = []
+    working: dict[str, int] = {}
     for attempt in range(ATTEMPTS):
         # Later attempts draw from fewer values, so that sizes that have to agree do.
         pool = generator.sample([1, 2, 3, 4, 5, 7, 8], 5 if attempt < 6 else 2)
@@ -67,22 +90,15 @@ def record(module: Any, sketch: str, output: Connection) -> None:
         if binding in tried or (wanted[True] == 0 and attempt >= 8):
             continue
         tried.append(binding)
-        feeds = {
-            name: make_input(i, dtype, [binding[e] if isinstance(e, str) else e for e in extents])
-            for i, (name, dtype, extents) in enumerate(runner.inputs)
-        }
-        text = " ".join(f"{symbol}={size}" for symbol, size in binding.items())
-        offsets = []
-        if sketch.startswith("gru("):
-            offsets = sorted({0, binding["t"] // 3, binding["t"]})
-            text += f" first_sequence={offsets[1]}"
-        try:
-            outcome = "; ".join(map(digest, runner.run(feeds, offsets)))
-        except Exception:  # Both runtimes raise many kinds.
-            outcome = "refused"
-        if wanted[outcome != "refused"] > 0:
-            wanted[outcome != "refused"] -= 1
-            output.send(f"  {text} -> {outcome}")
+        line = run_once(runner, sketch, binding)
+        ran = not line.endswith("refused")
+        if wanted[ran] > 0:
+            wanted[ran] -= 1
+            output.send(line)
+            working = binding if ran else working
+    if module.__name__ == RUNNERS["onnx"] and working:
+        for symbol in generator.sample(symbols, min(len(symbols), EMPTY_RUNS)):
+            output.send(run_once(runner, sketch, working | {symbol: 0}))
 
 
 def record_apart(module: Any, sketch: str) -> list[str]:

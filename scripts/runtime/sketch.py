@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-DTYPES = {"bool", "uint8", "int32", "int64", "float16", "float32", "float64"}
+DTYPES = {"bool", "int8", "uint8", "int32", "int64", "float16", "float32", "float64"}
 
 Array = np.ndarray[Any, Any]
 Extents = list[int | str]

@@ -5,10 +5,13 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "dimsat/solver.h"
+#include "dimsat/stack_room.h"
 #include "ladder/prover.h"
 #include "text/syntax.h"
 
@@ -18,11 +21,22 @@ struct Core : Workspace {
   Prover prover{*this};
   std::vector<Era*> open_eras;  // The root, then each open scope.
   std::map<std::string, int64_t, std::less<>> fresh_counts;
+  // Signed symbols that ended with their scope. Text that names one still means it.
+  std::set<std::string, std::less<>> ended_signed;
   Statistics statistics;
   // Kept between parses, to save their allocations.
   std::vector<Instruction> code;
   std::vector<Operand> stack;
 };
+
+// Does the work of a public call that searches.
+template <typename Work>
+auto Query(Core& core, const Work& work) {
+  auto result = WithStackRoom(work);
+  // What an interrupted call failed to prove must not be remembered as unprovable.
+  if (std::exchange(core.terms.interruption().fired, false)) core.prover.ForgetAnswers();
+  return result;
+}
 
 // The terms made while one scope was innermost. Each handle holds the era in which it was made,
 // each era its parent, and the root the core. So a scope that ends as the only holder of its era

@@ -27,9 +27,10 @@ std::vector<Dim> Handle::Symbols() const {
 namespace {
 
 // `handle` is not a constant.
-std::string TextOf(const Handle& handle) {
+std::string TextOf(const Handle& handle, Spelling spelling = Spelling::kPlain) {
   if (!handle.ok()) return absl::StrCat("<", std::string(handle.problem()), ">");
-  return Print(Access::CoreOf(handle)->terms, Access::Unpack(handle).term);
+  return WithStackRoom(
+      [&] { return Print(Access::CoreOf(handle)->terms, Access::Unpack(handle).term, spelling); });
 }
 
 std::vector<Predicate> OperandsOf(const Predicate& predicate, Kind kind) {
@@ -102,6 +103,14 @@ std::string Predicate::ToString() const {
   return internal::TextOf(*this);
 }
 
+std::string Dim::ToPortableString() const {
+  return AsConstant() ? ToString() : internal::TextOf(*this, internal::Spelling::kPortable);
+}
+
+std::string Predicate::ToPortableString() const {
+  return Constant() ? ToString() : internal::TextOf(*this, internal::Spelling::kPortable);
+}
+
 std::vector<Predicate> Predicate::Conjuncts() const {
   return internal::OperandsOf(*this, internal::Kind::kAnd);
 }
@@ -110,18 +119,20 @@ std::vector<Predicate> Predicate::Disjuncts() const {
 }
 
 Dim Substitute(const Dim& dim, const std::vector<Replacement>& replacements) {
-  return internal::Substituted(dim, replacements);
+  return internal::WithStackRoom([&] { return internal::Substituted(dim, replacements); });
 }
 
 Predicate Substitute(const Predicate& predicate, const std::vector<Replacement>& replacements) {
-  return internal::Substituted(predicate, replacements);
+  return internal::WithStackRoom([&] { return internal::Substituted(predicate, replacements); });
 }
 
 std::optional<std::string> ToPaddleString(const Dim& dim) {
   if (!dim.ok()) return std::nullopt;
   if (dim.AsConstant()) return dim.ToString();
-  return internal::PrintForPaddle(internal::Access::CoreOf(dim)->terms,
-                                  internal::Access::Unpack(dim).term);
+  return internal::WithStackRoom([&] {
+    return internal::PrintForPaddle(internal::Access::CoreOf(dim)->terms,
+                                    internal::Access::Unpack(dim).term);
+  });
 }
 
 std::ostream& operator<<(std::ostream& out, const Dim& dim) { return out << dim.ToString(); }

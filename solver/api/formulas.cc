@@ -41,7 +41,8 @@ absl::StatusOr<Formulas> Formulas::Compile(const std::vector<Dim>& symbols,
   for (size_t i = 0; i < symbols.size(); ++i) {
     if (Access::CoreOf(symbols[i]) == core) places.emplace(Access::Unpack(symbols[i]).term, i);
   }
-  for (const internal::Id symbol : program->tape.emplace(core->terms, roots).symbols()) {
+  internal::WithStackRoom([&] { program->tape.emplace(core->terms, roots); });
+  for (const internal::Id symbol : program->tape->symbols()) {
     const auto found = places.find(symbol);
     if (found == places.end()) {
       return absl::InvalidArgumentError(

@@ -19,21 +19,55 @@ bool IsUsable(const Core& core, const Handle& handle) {
   return Access::FaultIn(core, handle) == Fault::kNone;
 }
 
+Id DeclareNamed(Core& core, std::string_view name, Domain domain) {
+  if (!core.ended_signed.empty()) core.ended_signed.erase(std::string(name));
+  return core.terms.Declare(std::string(name), domain, Origin::kNamed);
+}
+
+// Declares the names that the parsed text marks as signed, before any plain use of them.
+absl::Status DeclareSigned(Core& core) {
+  for (const Instruction& instruction : core.code) {
+    if (instruction.op != Op::kName || instruction.value != kSignedName) continue;
+    const std::optional<Id> found = core.terms.FindSymbol(instruction.name);
+    if (!found) DeclareNamed(core, instruction.name, Domain::kSigned);
+    if (found && core.terms.symbol(*found).domain != Domain::kSigned) {
+      return absl::InvalidArgumentError(absl::StrFormat(
+          "'%s' is marked as signed, but is already a non-negative symbol", instruction.name));
+    }
+  }
+  return absl::OkStatus();
+}
+
 // Parses `text`, and hands the values that it leaves to `use`.
 template <typename T, typename Use>
 absl::StatusOr<T> Read(Core& core, std::string_view text, Grammar grammar, const Use& use) {
-  DIMSAT_RETURN_IF_ERROR(ParseText(text, grammar, core.code));
   const auto resolve = [&](std::string_view name) {
-    const std::optional<Id> found = core.terms.FindSymbol(name);
-    return found ? *found
-                 : core.terms.Declare(std::string(name), Domain::kNonNegative, Origin::kNamed);
+    if (const std::optional<Id> found = core.terms.FindSymbol(name)) return *found;
+    return DeclareNamed(core, name,
+                        core.ended_signed.contains(name) ? Domain::kSigned : Domain::kNonNegative);
   };
-  try {
-    Lower(core.terms, core.code, resolve, core.stack);
-    return use(core.stack);
-  } catch (const LimitExceeded& limit) {
-    return absl::ResourceExhaustedError(std::string(Describe(limit.fault)));
+  return WithStackRoom([&]() -> absl::StatusOr<T> {
+    DIMSAT_RETURN_IF_ERROR(ParseText(text, grammar, core.code));
+    DIMSAT_RETURN_IF_ERROR(DeclareSigned(core));
+    try {
+      Lower(core.terms, core.code, resolve, core.stack);
+      return use(core.stack);
+    } catch (const LimitExceeded& limit) {
+      return absl::ResourceExhaustedError(std::string(Describe(limit.fault)));
+    }
+  });
+}
+
+// Drops the terms and symbols of a scope that has ended, unless something still refers to them.
+void Reclaim(const std::shared_ptr<Era>& era) {
+  if (era.use_count() > 1) return;
+  Core& core = *era->core;
+  for (const Symbol& symbol : core.terms.symbols().subspan(era->start.symbols)) {
+    if (symbol.domain == Domain::kSigned && symbol.origin != Origin::kAuxiliary) {
+      core.ended_signed.insert(symbol.name);
+    }
   }
+  core.terms.Rewind(era->start);
 }
 
 template <typename T>
@@ -45,18 +79,19 @@ template <typename T>
 T Simplified(Core& core, const T& value) {
   if (Access::CoreOf(value) == nullptr) return value;
   if (!IsUsable(core, value)) return Access::Failed<T>(Fault::kMixedSolvers);
-  return Access::Wrap<T>(core, core.prover.Simplify(Access::Unpack(value)));
+  return Access::Wrap<T>(core,
+                         Query(core, [&] { return core.prover.Simplify(Access::Unpack(value)); }));
 }
 
 template <typename T>
-std::string Drawn(Core& core, const T& value) {
+std::string Draw(Core& core, const T& value) {
   // A prover of its own leaves earlier queries out of the picture.
   const ScratchTerms scratch(core.terms);
   Prover prover(core);
   std::vector<Id> roots;
   for (const Partial& fact : core.prover.assumptions()) {
     prover.Assume(fact);
-    if (fact.term != kUnusableFact.term) roots.push_back(fact.term);
+    if (!IsUnusable(fact)) roots.push_back(fact.term);
   }
   if (IsUsable(core, value)) {
     const Partial partial = Access::Read(core, value);
@@ -67,12 +102,17 @@ std::string Drawn(Core& core, const T& value) {
   return DrawGraph(prover.facts().graph(), roots);
 }
 
+template <typename T>
+std::string Drawn(Core& core, const T& value) {
+  return Query(core, [&] { return Draw(core, value); });
+}
+
 // `handle` is not a constant.
 absl::StatusOr<int64_t> ValueAt(const Handle& handle, const Binding& binding) {
   if (!handle.ok()) return absl::InvalidArgumentError(std::string(handle.problem()));
   const TermStore& terms = Access::CoreOf(handle)->terms;
   const Partial partial = Access::Unpack(handle);
-  Tape tape(terms, std::array{partial.term, partial.defined});
+  Tape tape = WithStackRoom([&] { return Tape(terms, std::array{partial.term, partial.defined}); });
   std::vector<Int> values;
   for (const Id symbol : tape.symbols()) {
     const std::string& name = terms.symbol(symbol).name;
@@ -128,7 +168,18 @@ Solver::Scope::~Scope() {
     core.open_eras.pop_back();
     core.prover.Pop();
   }
-  if (era_.use_count() == 1) core.terms.Rewind(era_->start);
+  internal::Reclaim(era_);
+}
+
+void Solver::Scope::EndAlone() {
+  if (!era_->open) return;
+  Core& core = *era_->core;
+  const auto place = std::ranges::find(core.open_eras, era_.get());
+  const auto above = static_cast<size_t>(core.open_eras.end() - place - 1);
+  core.open_eras.erase(place);
+  era_->open = false;
+  internal::WithStackRoom([&] { core.prover.PopBelow(above); });
+  internal::Reclaim(era_);
 }
 
 Solver::Solver(const Budgets& budgets) : root_(std::make_shared<Era>()) {
@@ -145,15 +196,24 @@ void Solver::set_budgets(const Budgets& budgets) {
   root_->core->prover.ForgetAnswers();
 }
 
+void Solver::set_interrupt(std::function<bool()> wanted) {
+  root_->core->terms.interruption().wanted = std::move(wanted);
+}
+
+bool Solver::Owns(const internal::Handle& expression) const {
+  return Access::FaultIn(*root_->core, expression) != internal::Fault::kMixedSolvers;
+}
+
+void Solver::ForgetEndedSymbols() { root_->core->ended_signed.clear(); }
+
 Dim Solver::Symbol(std::string_view name, Domain domain) {
   internal::TermStore& terms = root_->core->terms;
   const std::optional<internal::Id> found = terms.FindSymbol(name);
   if (found ? terms.symbol(*found).domain != domain : !IsSymbolName(name)) {
     return Access::Failed<Dim>(internal::Fault::kBadSymbol);
   }
-  return Access::Wrap<Dim>(
-      *root_->core,
-      {found ? *found : terms.Declare(std::string(name), domain, internal::Origin::kNamed)});
+  return Access::Wrap<Dim>(*root_->core,
+                           {found ? *found : internal::DeclareNamed(*root_->core, name, domain)});
 }
 
 Dim Solver::FreshSymbol(std::string_view prefix, Domain domain) {
@@ -207,17 +267,23 @@ absl::StatusOr<std::vector<Dim>> Solver::ParseShape(std::string_view text) {
   });
 }
 
-void Solver::Assume(const Predicate& fact) {
-  if (fact.IsTrue()) return;
+bool Solver::Assume(const Predicate& fact) {
+  if (fact.IsTrue()) return true;
   Core& core = *root_->core;
-  core.prover.Assume(internal::IsUsable(core, fact) ? Access::Read(core, fact)
-                                                    : internal::kUnusableFact);
+  const internal::Fault fault = Access::FaultIn(core, fact);
+  const bool usable = fault == internal::Fault::kNone;
+  return Query(core, [&] {
+    core.prover.Assume(usable ? Access::Read(core, fact) : internal::UnusableFact(fault));
+    return usable;
+  });
 }
 
 std::vector<Predicate> Solver::Conflict() {
+  Core& core = *root_->core;
   std::vector<Predicate> conflict;
-  for (const internal::Partial& fact : ConflictingAssumptions(root_->core->prover)) {
-    conflict.push_back(Access::Wrap<Predicate>(*root_->core, fact));
+  for (const internal::Partial& fact :
+       Query(core, [&] { return ConflictingAssumptions(core.prover); })) {
+    conflict.push_back(Access::Wrap<Predicate>(core, fact));
   }
   return conflict;
 }
@@ -226,7 +292,7 @@ Verdict Solver::Prove(const Predicate& claim) {
   Core& core = *root_->core;
   const internal::Fault fault = Access::FaultIn(core, claim);
   Verdict verdict = fault == internal::Fault::kNone
-                        ? core.prover.Prove(Access::Read(core, claim))
+                        ? Query(core, [&] { return core.prover.Prove(Access::Read(core, claim)); })
                         : Verdict{.reason = std::string(Describe(fault))};
   ++(verdict.outcome == Outcome::kUnknown
          ? core.statistics.undecided
@@ -236,13 +302,14 @@ Verdict Solver::Prove(const Predicate& claim) {
 
 bool Solver::Proves(const Predicate& claim) {
   Core& core = *root_->core;
-  return internal::IsUsable(core, claim) && core.prover.Proves(Access::Read(core, claim));
+  return internal::IsUsable(core, claim) &&
+         Query(core, [&] { return core.prover.Proves(Access::Read(core, claim)); });
 }
 
 Explanation Solver::Explain(const Predicate& claim) {
   Core& core = *root_->core;
   if (!internal::IsUsable(core, claim)) return {Prove(claim)};
-  return ExplainVerdict(core.prover, Access::Read(core, claim));
+  return Query(core, [&] { return ExplainVerdict(core.prover, Access::Read(core, claim)); });
 }
 
 Dim Solver::Simplify(const Dim& dim) { return internal::Simplified(*root_->core, dim); }
@@ -252,8 +319,10 @@ Predicate Solver::Simplify(const Predicate& predicate) {
 
 Range Solver::Bounds(const Dim& dim) {
   if (const std::optional<int64_t> constant = dim.AsConstant()) return {constant, constant};
-  if (!internal::IsUsable(*root_->core, dim)) return {};
-  const internal::ValueSet values = root_->core->prover.Bounds(Access::Unpack(dim).term);
+  Core& core = *root_->core;
+  if (!internal::IsUsable(core, dim)) return {};
+  const internal::ValueSet values =
+      Query(core, [&] { return core.prover.Bounds(Access::Unpack(dim).term); });
   const auto end = [](internal::Int value) {
     return internal::Fits64(value) ? std::optional(static_cast<int64_t>(value)) : std::nullopt;
   };

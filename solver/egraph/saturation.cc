@@ -82,6 +82,7 @@ bool Saturation::Try(const CompiledRule& rule, Id subject, const Match& match, c
     cofactor = Cofactor(Expand(terms_, Instantiate(rule.left, match).term), subject, site);
     if (!cofactor) return false;
   }
+  graph_.terms().interruption().Poll();
   --options_.matches;
   const Partial guard = Instantiate(rule.guard, match);
   if (!proves_(MakeAnd(terms_, guard.defined, guard.term))) return false;

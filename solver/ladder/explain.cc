@@ -155,7 +155,7 @@ Explanation ExplainVerdict(Prover& prover, Partial claim) {
     explanation.values.clear();
   }
   for (const Partial& fact : used) {
-    if (fact.term != kUnusableFact.term) {
+    if (!IsUnusable(fact)) {
       explanation.assumptions.push_back(
           Print(prover.workspace().terms, fact.term == kTrue ? fact.defined : fact.term));
     }

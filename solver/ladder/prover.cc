@@ -75,10 +75,24 @@ void Prover::Pop() {
   levels_.pop_back();
 }
 
+void Prover::PopBelow(size_t above) {
+  std::vector<std::vector<Partial>> kept(above);
+  for (auto level = kept.rbegin(); level != kept.rend(); ++level) {
+    level->assign(assumptions_.begin() + static_cast<ptrdiff_t>(levels_.back().assumptions),
+                  assumptions_.end());
+    Pop();
+  }
+  Pop();
+  for (const std::vector<Partial>& level : kept) {
+    Push();
+    for (const Partial& fact : level) Assume(fact);
+  }
+}
+
 void Prover::Assume(Partial fact) {
   assumptions_.push_back(fact);
   ForgetAnswers();
-  if (fact.term == kUnusableFact.term) return;
+  if (IsUnusable(fact)) return;
   facts_.Rewind(assumed_);
   try {
     for (const Id part : {fact.defined, fact.term}) {
@@ -189,6 +203,11 @@ Verdict Prover::Prove(Partial claim) {
   if (const std::optional<Rung> by = Contradiction(verdict.by == Rung::kSmt)) {
     return {Outcome::kInconsistent, *by};
   }
+  const auto unusable = std::ranges::find_if(assumptions_, IsUnusable);
+  if (!verdict.proved() && unusable != assumptions_.end()) {
+    verdict.reason = absl::StrCat("an assumption cannot be used: ",
+                                  std::string(Describe(static_cast<Fault>(unusable->defined))));
+  }
   return verdict;
 }
 
@@ -264,7 +283,7 @@ std::optional<Binding> Prover::Complete(const Point& point) {
 bool Prover::Refutes(const Binding& binding, Partial claim) {
   std::vector<Id> roots = {claim.term, claim.defined};
   for (const Partial& fact : assumptions_) {
-    if (fact.term == kUnusableFact.term) return false;
+    if (IsUnusable(fact)) return false;
     roots.push_back(fact.term);
     roots.push_back(fact.defined);
   }
@@ -301,9 +320,11 @@ const SearchResult& Prover::ModelOfAssumptions(bool use_smt) {
   return *model_;
 }
 
-std::optional<Rung> Prover::Contradiction(bool use_smt) {
+std::optional<Rung> Prover::Contradiction(bool use_smt) try {
   if (graph_.contradictory()) return Rung::kEGraph;
   if (ModelOfAssumptions(use_smt).finding == Finding::kNoSolution) return model_by_;
+  return std::nullopt;
+} catch (const LimitExceeded&) {
   return std::nullopt;
 }
 

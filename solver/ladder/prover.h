@@ -24,8 +24,9 @@ struct Workspace {
   Smt smt;
 };
 
-// Stands for an assumption that is not ok().
-inline constexpr Partial kUnusableFact = {kNoTerm};
+// Stands for an assumption that is not ok(), and remembers why.
+constexpr Partial UnusableFact(Fault fault) { return {kNoTerm, static_cast<Id>(fault)}; }
+constexpr bool IsUnusable(Partial fact) { return fact.term == kNoTerm; }
 
 class Prover {
  public:
@@ -33,6 +34,8 @@ class Prover {
 
   void Push();
   void Pop();
+  // Pops the level that has `above` others over it, and keeps those.
+  void PopBelow(size_t above);
   void Assume(Partial fact);
   // Call after a change of budgets.
   void ForgetAnswers();

@@ -52,7 +52,8 @@ Int ValueOfRest(const LinearSystem& system, size_t row, size_t skipped,
 
 class Omega {
  public:
-  Omega(std::span<Int> solution, int64_t& steps) : solution_(solution), steps_(steps) {}
+  Omega(std::span<Int> solution, int64_t& steps, Interruption& interruption)
+      : solution_(solution), steps_(steps), interruption_(interruption) {}
 
   Feasibility Solve(LinearSystem system) {
     Spend(system.size() + 1);
@@ -69,6 +70,7 @@ class Omega {
 
  private:
   void Spend(size_t rows) {
+    interruption_.Poll();
     steps_ -= static_cast<int64_t>(rows * (1 + solution_.size() / 16));
     if (steps_ < 0 || rows > kMaxRows) throw OutOfSteps{};
   }
@@ -342,12 +344,14 @@ class Omega {
 
   std::span<Int> solution_;
   int64_t& steps_;
+  Interruption& interruption_;
 };
 
 }  // namespace
 
-Feasibility SolveOverIntegers(LinearSystem system, std::span<Int> solution, int64_t& steps) {
-  return Omega(solution, steps).Solve(std::move(system));
+Feasibility SolveOverIntegers(LinearSystem system, std::span<Int> solution, int64_t& steps,
+                              Interruption& interruption) {
+  return Omega(solution, steps, interruption).Solve(std::move(system));
 }
 
 }  // namespace dimsat::internal

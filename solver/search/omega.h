@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "terms/integer.h"
+#include "terms/interruption.h"
 
 namespace dimsat::internal {
 
@@ -56,6 +57,7 @@ struct Feasibility {
 
 // Writes a solution, with values near 0, to `solution`. Takes one from `steps` for each row that
 // it handles. Throws OutOfSteps or LimitExceeded.
-Feasibility SolveOverIntegers(LinearSystem system, std::span<Int> solution, int64_t& steps);
+Feasibility SolveOverIntegers(LinearSystem system, std::span<Int> solution, int64_t& steps,
+                              Interruption& interruption);
 
 }  // namespace dimsat::internal

@@ -163,14 +163,15 @@ LinearSystem Relaxation::System() const {
 
 Feasibility Relaxation::Solve() {
   solution_.resize(variables_.size());
-  return SolveOverIntegers(System(), solution_, steps_);
+  return SolveOverIntegers(System(), solution_, steps_, terms_.interruption());
 }
 
 bool Relaxation::Implies(const Polynomial& value, Causes& causes) {
   LinearSystem system = System();
   Append({-value - 1, 0}, system);
   std::vector<Int> unused(variables_.size());
-  const Feasibility opposite = SolveOverIntegers(std::move(system), unused, steps_);
+  const Feasibility opposite =
+      SolveOverIntegers(std::move(system), unused, steps_, terms_.interruption());
   if (!opposite.feasible) causes |= opposite.causes;
   return !opposite.feasible;
 }

@@ -109,6 +109,7 @@ SearchResult Sample(const Problem& problem, int64_t first, int64_t last) {
   absl::InlinedVector<Int, 8> best;
   size_t most_met = 0;
   for (int64_t number = first; number < last; ++number) {
+    problem.graph.terms().interruption().Poll();
     sampler.Draw(best.empty() && number > 8 ? number * 2 : number, values);
     tape.Run(values);
     for (const Lever& lever : levers) {

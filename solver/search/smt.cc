@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <chrono>
+#include <future>
 #include <map>
 
 #include "absl/strings/str_cat.h"
+#include "dimsat/stack_room.h"
 
 namespace dimsat::internal {
 namespace {
@@ -108,6 +110,20 @@ unsigned Clamped(int64_t budget) {
   return static_cast<unsigned>(std::min<int64_t>(budget, UINT32_MAX));
 }
 
+// Z3 can be stopped only from another thread, so one does the work while this one listens.
+z3::check_result CheckUnlessInterrupted(z3::solver& solver, const Budgets& budgets,
+                                        Interruption& interruption) {
+  constexpr int64_t kPatienceMs = 200;
+  if (interruption.fired) return z3::unknown;
+  if (!interruption.wanted || budgets.smt_timeout_ms <= kPatienceMs) return solver.check();
+  auto result = std::async(std::launch::async,
+                           [&solver] { return WithStackRoom([&] { return solver.check(); }); });
+  while (result.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready) {
+    if (interruption.Ask()) Z3_solver_interrupt(solver.ctx(), solver);
+  }
+  return result.get();
+}
+
 }  // namespace
 
 struct Smt::Session {
@@ -137,7 +153,8 @@ SearchResult Smt::Solve(const Problem& problem, const Budgets& budgets) {
     for (const Id constraint : problem.constraints) solver.add(translation.Of(constraint));
 
     const auto start = std::chrono::steady_clock::now();
-    const z3::check_result result = solver.check();
+    const z3::check_result result =
+        CheckUnlessInterrupted(solver, budgets, problem.graph.terms().interruption());
     if (result == z3::unsat) return {Finding::kNoSolution};
     if (result == z3::sat) {
       if (std::optional<Point> point = translation.Read(solver.get_model())) {

@@ -26,6 +26,8 @@ std::string_view Describe(Fault fault) {
       return "the expression comes from another solver";
     case Fault::kBadSymbol:
       return "a symbol's name is not an identifier, or is declared with another domain";
+    case Fault::kInterrupted:
+      return "the call was interrupted";
   }
   return "";
 }

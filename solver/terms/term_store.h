@@ -15,6 +15,7 @@
 #include "absl/container/inlined_vector.h"
 #include "dimsat/solver.h"
 #include "terms/integer.h"
+#include "terms/interruption.h"
 
 namespace dimsat::internal {
 
@@ -120,6 +121,9 @@ class TermStore {
   // Drops every term and symbol made since `mark`.
   void Rewind(const Mark& mark);
 
+  // Here because every search has the store at hand.
+  Interruption& interruption() { return interruption_; }
+
  private:
   std::byte* Allocate(size_t bytes);
   void Grow();
@@ -136,6 +140,7 @@ class TermStore {
   std::vector<Block> blocks_;
   size_t block_ = 0;
   size_t used_ = 0;
+  Interruption interruption_;
 };
 
 // Limits a recursion that the depth of one term does not.

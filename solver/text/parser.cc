@@ -204,7 +204,14 @@ class Parser {
     return is_condition ? Type::kTruth : Type::kNumber;
   }
 
+  void SignedName() {
+    if (token_.kind != TokenKind::kWord || !IsSymbolName(token_.text)) Unexpected("a name");
+    Emit(Op::kName, kSignedName, Take().text);
+    Expect(TokenKind::kClose, "')'");
+  }
+
   void Call(const Token& function) {
+    if (function.text == "signed") return SignedName();
     const std::optional<Op> op = FunctionNamed(function.text);
     if (!op) {
       throw SyntaxError{function.offset,

@@ -109,13 +109,23 @@ class Printer {
   // A plain printer does no arithmetic, so it cannot overflow.
   Printer(TermStore& terms, bool plain) : terms_(terms), plain_(plain) {}
 
+  Printer& With(Spelling spelling) {
+    spelling_ = spelling;
+    return *this;
+  }
+
+  std::string Name(const Symbol& symbol) const {
+    const bool marked = spelling_ == Spelling::kPortable && symbol.domain == Domain::kSigned;
+    return marked ? "signed(" + symbol.name + ")" : symbol.name;
+  }
+
   Text Write(Id id) {
     const Term& term = terms_[id];
     switch (term.kind) {
       case Kind::kSum:
         return Write(Expand(terms_, id));
       case Kind::kSymbol:
-        return {terms_.symbol(id).name};
+        return {Name(terms_.symbol(id))};
       case Kind::kProduct:
         return Product(WriteEach(term.operands()));
       case Kind::kDiv:
@@ -370,6 +380,7 @@ class Printer {
 
   TermStore& terms_;
   bool plain_;
+  Spelling spelling_ = Spelling::kPlain;
 };
 
 template <typename Job>
@@ -384,8 +395,9 @@ auto WithPrinter(TermStore& terms, const Job& use) {
 
 }  // namespace
 
-std::string Print(TermStore& terms, Id term) {
-  return WithPrinter(terms, [&](Printer printer) { return printer.Write(term).text; });
+std::string Print(TermStore& terms, Id term, Spelling spelling) {
+  return WithPrinter(terms,
+                     [&](Printer printer) { return printer.With(spelling).Write(term).text; });
 }
 
 std::pair<std::string, std::string> PrintSides(TermStore& terms, Id comparison) {

@@ -15,8 +15,11 @@ namespace dimsat::internal {
 inline constexpr int kMaxNesting = 400;
 inline constexpr size_t kMaxInstructions = 200000;
 
+// The value of a kName that was written `signed(name)`.
+inline constexpr Int kSignedName = 1;
+
 struct Instruction {
-  Int value = 0;          // Of kNumber and kBoolean.
+  Int value = 0;          // Of kNumber, kBoolean and kName.
   std::string_view name;  // Of kName. Points into the text.
   Op op = Op::kNumber;
 };

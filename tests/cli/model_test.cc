@@ -95,11 +95,27 @@ TEST_F(InferCommand, TakesInputShapesAndAssumptions) {
   ExpectRefusal("infer model.onnx --input 'z=[1]'", "z");
 }
 
+TEST_F(InferCommand, ReadsOpsAsTheRuntimeThatIsNamed) {
+  Save(FloatInput("x", {2}) + FloatInput("slope", {3, 2}) +
+       pb::Node("PRelu", {"x", "slope"}, {"y"}));
+  EXPECT_EQ(Inferred("", "/values/y/shape"), "[3,2]");
+  EXPECT_THAT(Dimsat("infer model.onnx").err, HasSubstr("other engines may"));
+  EXPECT_EQ(Dimsat("infer model.onnx --runtime spec").status, 1);
+  ExpectRefusal("infer model.onnx --runtime other", "spec");
+}
+
+TEST_F(InferCommand, WritesToStandardOutput) {
+  const Finished run = Shell(
+      "dimsat infer examples/unet.onnx -o - >piped.onnx && dimsat infer examples/unet.onnx -o "
+      "saved.onnx && cmp piped.onnx saved.onnx && test ! -e -");
+  EXPECT_EQ(run.status, 0) << run.err;
+}
+
 TEST_F(InferCommand, BindsSomeOrAllSizes) {
   SaveMatMul({"batch size", "k"}, {"k", "n"});
   EXPECT_EQ(Inferred("--bind 'batch size=2' --bind k=3 --bind n=4", "/values/y/shape"), "[2,4]");
   EXPECT_EQ(Inferred("--bind batch_size=2", "/values/y/shape"), R"([2,"n"])");
-  EXPECT_EQ(Dimsat("infer model.onnx --bind n=0").status, 3);
+  EXPECT_EQ(Inferred("--bind n=0", "/values/y/shape/1"), "0");
   EXPECT_EQ(Inferred("--bind n=0 --allow-empty n", "/values/y/shape/1"), "0");
   ExpectRefusal("infer model.onnx --bind depth=2", "batch_size, k, n");
   ExpectRefusal("infer model.onnx --bind n=two", "SYMBOL=N");
@@ -199,6 +215,11 @@ TEST_F(ValidateCommand, CountsAnOpWithNoKernelAsSkipped) {
   const std::string json = Dimsat("validate model.onnx --runs 1 --json").out;
   EXPECT_EQ(JsonAt(json, "/ops_run"), "0");
   EXPECT_EQ(JsonAt(json, "/ops_skipped"), "1");
+  const Finished lenient = Dimsat("validate model.onnx");
+  EXPECT_EQ(lenient.status, 0);
+  EXPECT_THAT(lenient.out, HasSubstr("Ops run: 0 (0.0%)"));
+  EXPECT_EQ(Dimsat("validate model.onnx --strict").status, 3);
+  EXPECT_EQ(Dimsat("validate examples/unet.onnx --strict --runs 1").status, 0);
 }
 
 TEST_F(ValidateCommand, RefusesSizesThatFailOrDoNotFit) {

@@ -39,7 +39,7 @@ void PrintTo(const Recording& recording, std::ostream* out) { *out << recording.
 std::vector<Recording> ReadRecordings() {
   std::vector<Recording> recordings;
   for (const char* family :
-       {"attention", "core", "fused", "other", "quantized", "signal", "spatial"}) {
+       {"attention", "core", "departures", "fused", "other", "quantized", "signal", "spatial"}) {
     std::ifstream file(
         absl::StrCat(DIMSAT_SOURCE_DIR "/tests/onnx_recordings/", family, "_ops.txt"));
     for (std::string line; std::getline(file, line);) {

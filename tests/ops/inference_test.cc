@@ -36,7 +36,7 @@ TEST(AcceptedSizes, AreReducedToPlainForms) {
   EXPECT_THAT(Inferred(R"(x : float32[1,1,n]; a = MaxPool x kernel_shape=[10] strides=[5]
                           b = MaxPool a kernel_shape=[3] strides=[2]; c = MaxPool b kernel_shape=[3])")
                   .Claims(),
-              ElementsAre("n >= 40"));
+              ElementsAre("n >= 30"));
 }
 
 TEST(AcceptedSizes, LeaveOutWhatIsAssumed) {

@@ -143,7 +143,7 @@ TEST(Properties, AcceptedSizesAreThoseThatRun) {
                            stride, i) +
            up;
     }
-    const Inferred model(down + up);
+    const Inferred model(down + up, {.runtime = Runtime::kSpec});
     EXPECT_LE(model.requirements.size(), 2) << ::testing::PrintToString(model.Claims());
     for (int h = 1; h < 150; ++h) {
       bool runs = true;

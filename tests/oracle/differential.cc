@@ -16,6 +16,7 @@ std::string Show(const Values& values) {
 }  // namespace
 
 Answers Ask(Solver& solver, const Query& query) {
+  solver.ForgetEndedSymbols();
   const Solver::Scope scope(solver);
   for (const std::string& name : query.signed_names) solver.Symbol(name, Domain::kSigned);
   for (const std::string& fact : query.assumptions)

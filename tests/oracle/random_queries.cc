@@ -25,6 +25,7 @@ const Texts& Identities() {
       "min(X, Y) + max(X, Y) == X + Y",
       "min(X, Y) * max(X, Y) == X * Y",
       "min(X, Y) // K == min(X // K, Y // K)",
+      "max(max(X // K, 1) // L, 1) == max(X // (K * L), 1)",
       "min(min(X, Y) + Z, Y) == min(X + Z, Y)",
       "X - min(X, Y) == max(X - Y, 0)",
       "min(X, Y) * Z <= X * Z",

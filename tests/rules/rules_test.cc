@@ -92,7 +92,7 @@ TEST(RulesTest, FalseRulesAreCaught) {
 TEST(RulesTest, EachOneFires) {
   Solver solver({.smt_rlimit = 0});
   RandomQueries queries(1);
-  for (int i = 0; i < 3000; ++i)
+  for (int i = 0; i < 4000; ++i)
     Ask(solver, i % 3 == 0 ? queries.AboutShapes() : queries.Arbitrary());
   const Statistics statistics = solver.statistics();
   EXPECT_EQ(statistics.rule_firings.size(), AllRewriteRules().size()) << "two rules share a name";

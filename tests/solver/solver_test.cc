@@ -227,5 +227,66 @@ TEST(ExplainTest, DotPutsEqualTermsInOneBox) {
                                           HasSubstr("[0, 4]")));
 }
 
+TEST(SolverEdges, AnIntegerBeyond63BitsProvesNothing) {
+  Solver solver;
+  const Dim n = solver.Symbol("n");
+  EXPECT_FALSE(Dim(SIZE_MAX).ok());
+  EXPECT_FALSE(solver.Proves(n > SIZE_MAX));
+  EXPECT_TRUE(Dim(uint64_t{INT64_MAX}).ok());
+}
+
+TEST(SolverEdges, AFactOfAnotherSolverIsRefused) {
+  Solver solver;
+  Solver other;
+  const Dim n = solver.Symbol("n");
+  EXPECT_TRUE(solver.Assume(n >= 1));
+  EXPECT_FALSE(solver.Assume(other.Symbol("n") >= 5));
+  const Verdict verdict = solver.Prove(n >= 5);
+  EXPECT_EQ(verdict.outcome, Outcome::kUnknown);
+  EXPECT_THAT(verdict.reason, HasSubstr("solver"));
+}
+
+TEST(SolverEdges, AScopeMayEndAlone) {
+  Solver solver;
+  const Dim n = solver.Symbol("n");
+  Solver::Scope first(solver);
+  solver.Assume(n >= 5);
+  const Solver::Scope second(solver);
+  solver.Assume(n <= 9);
+  first.EndAlone();
+  EXPECT_FALSE(solver.Proves(n >= 5));
+  EXPECT_TRUE(solver.Proves(n <= 9));
+}
+
+TEST(SolverEdges, ASignedSymbolStaysSigned) {
+  Solver solver;
+  std::string text;
+  {
+    const Solver::Scope scope(solver);
+    text = (solver.Symbol("x", Domain::kSigned) + solver.Symbol("n") >= 0).ToPortableString();
+  }
+  EXPECT_THAT(text, HasSubstr("signed(x)"));
+  EXPECT_TRUE(solver.Prove(solver.ParsePredicate("x >= 0").value()).refuted());
+  Solver other;
+  EXPECT_TRUE(other.Prove(other.ParsePredicate(text).value()).refuted());
+  EXPECT_TRUE(other.Proves(other.ParsePredicate("n >= 0").value()));
+}
+
+// That 21 pigeons do not fit 20 holes takes Z3 for ever.
+TEST(SolverEdges, AnInterruptEndsOneCall) {
+  Solver solver({.smt_rlimit = 4'000'000'000, .smt_timeout_ms = 1'000'000'000});
+  Predicate crowded = false;
+  std::vector<Dim> pigeons;
+  while (pigeons.size() < 21) {
+    const Dim next = solver.FreshSymbol("x");
+    for (const Dim& other : pigeons) crowded = crowded || next == other;
+    crowded = crowded || pigeons.emplace_back(next) >= 20;
+  }
+  solver.set_interrupt([] { return true; });
+  EXPECT_EQ(solver.Prove(crowded).outcome, Outcome::kUnknown);
+  solver.set_interrupt({});
+  EXPECT_TRUE(solver.Prove(solver.ParsePredicate("3*a + 5*b != 7").value()).proved());
+}
+
 }  // namespace
 }  // namespace dimsat

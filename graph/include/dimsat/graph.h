@@ -35,6 +35,10 @@ class ConstantSource;
 
 enum class Dialect : uint8_t { kOnnx, kPaddle };
 
+// Whose reading of an ONNX op counts, where onnxruntime's CPU kernel departs from the
+// specification.
+enum class Runtime : uint8_t { kOnnxRuntime, kSpec };
+
 // An index into Graph::values, unique over all regions and functions.
 using ValueId = int32_t;
 // An omitted optional operand or result. It keeps its position.
@@ -125,6 +129,7 @@ struct Node {
   // A conditional has its true branch first.
   std::span<const Region> regions;
   // The version of `domain` that the model, or the function around the node, imports; else 0.
+  // In Paddle, the version of the file's format.
   int32_t opset = 0;
   // The index in Graph::functions of the function that the node calls, or -1.
   int32_t function = -1;
@@ -170,6 +175,7 @@ struct Function {
   std::string_view name;
   std::span<const Attribute> defaults;
   Region body;
+  std::span<const Region> default_regions;  // Those of the defaults that are graphs.
 };
 
 struct Opset {

@@ -10,6 +10,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,12 +19,17 @@
 #include "absl/status/statusor.h"
 #include "dimsat/dim.h"
 #include "dimsat/graph.h"
+#include "dimsat/model_io.h"
 #include "dimsat/solver.h"
 #include "dimsat/symbolic.h"
 
 namespace dimsat {
 
 class OpRules;
+
+namespace internal {
+struct Recipe;
+}  // namespace internal
 
 struct InferOptions {
   // Facts about the input symbols, such as "height % 32 == 0".
@@ -31,8 +38,11 @@ struct InferOptions {
   std::vector<std::string> allow_empty = {};
   // Shapes that replace the declared ones, such as "x=[n, 3, h, 2 * h]".
   std::vector<std::string> inputs = {};
-  // Rules to use before the built-in ones.
+  // Rules to use before the built-in ones. The inference keeps a copy, to infer again with.
   const OpRules* rules = nullptr;
+  Runtime runtime = Runtime::kOnnxRuntime;
+  // Asked often, perhaps on another thread. If it says true, Infer gives Cancelled.
+  std::function<bool()> interrupt = {};
 };
 
 enum class Origin : uint8_t {
@@ -76,6 +86,7 @@ struct Conflict {
   // The node that cannot run, then those whose requirements rule it out.
   std::vector<std::string> nodes;
   std::string message;
+  std::string what;  // What the first node needs, in words.
 };
 
 // Like its solver, it belongs to one thread at a time. It does not refer to the graph.
@@ -88,8 +99,9 @@ struct Inference {
   // that is never computed, or is in a function body, is Kind::kUnknown. Each Dim in the shape of a
   // tensor is ok().
   std::vector<Symbolic> values;
-  // What the results rest on besides the requirements. That each input dimension is below 2^31
-  // goes without saying.
+  // What the results rest on besides the requirements. It goes without saying that each input
+  // dimension is below 2^31, that the extents of a tensor multiply to less than 2^48, zeros left
+  // out, and that no loop runs that often.
   std::vector<Predicate> assumes;
   // The accepted input sizes: a short list over the input symbols with nothing redundant.
   std::vector<Requirement> requirements;
@@ -101,16 +113,31 @@ struct Inference {
   std::vector<std::string> warnings;
   // If set, inference ended at that node, and later values are Kind::kUnknown.
   std::optional<Conflict> conflict;
+  Runtime runtime = Runtime::kOnnxRuntime;
+  // Of the assumptions that an input dimension is at least 1, some that onnxruntime requires too.
+  std::vector<Requirement> assumed_requirements;
+  // Whether a rule lost track of something, so that sizes which meet the requirements may still be
+  // shown to fail once they are given. InferAt, in binder.h, does that.
+  bool has_gaps = false;
+  std::shared_ptr<const internal::Recipe> recipe;
 };
 
 // InvalidArgument for a malformed node or option; FailedPrecondition if `options.assume`
 // contradicts itself. An op with no rule is no error.
 absl::StatusOr<Inference> Infer(const Graph& graph, const InferOptions& options = {});
 
-// The ONNX model that `graph` was read from, with what was inferred declared in it. See
-// SerializeOnnx and WriteOnnx in model_io.h.
-absl::StatusOr<std::string> SerializeAnnotated(const Graph& graph, const Inference& inference);
-absl::Status WriteAnnotated(const Graph& graph, const Inference& inference,
-                            const std::string& path);
+// The ONNX model that `graph` was read from, with its shapes declared in it. See SerializeOnnx,
+// StreamOnnx and WriteOnnx in model_io.h.
+//
+// Runtimes trust declarations, so these hold in every run that meets what the options stated, and
+// rest on no other assumption. For that the model is inferred again. A value stays as it was
+// declared if its op has no rule, or if ONNX's own inference would dispute or misuse its shape;
+// `warnings` gets a line about the latter, and one for each data file that is missing.
+absl::StatusOr<std::string> SerializeAnnotated(const Graph& graph, const Inference& inference,
+                                               std::vector<std::string>* warnings = nullptr);
+absl::Status StreamAnnotated(const Graph& graph, const Inference& inference, ByteSink sink,
+                             std::vector<std::string>* warnings = nullptr);
+absl::Status WriteAnnotated(const Graph& graph, const Inference& inference, const std::string& path,
+                            std::vector<std::string>* warnings = nullptr);
 
 }  // namespace dimsat

@@ -47,6 +47,7 @@ class Op {
   // References to a calling node's attributes are already resolved.
   const Node& node() const { return node_; }
   int opset() const { return node_.opset; }
+  Runtime runtime() const;
   int input_count() const { return static_cast<int>(node_.inputs.size()); }
   int output_count() const { return static_cast<int>(node_.outputs.size()); }
   bool ok() const { return state_ == State::kRunning; }
@@ -115,8 +116,11 @@ class Op {
   // With a reason, it also warns.
   void GiveUp(std::string_view reason = "");
   void Warn(std::string_view text);
-  // Something that the model does not need, but that the results rest on. It is reported.
+  // Something that the model does not need, but that the results rest on. It is reported. For a
+  // model that is to be written nothing may be assumed, and the op gives up instead.
   void Assume(const Predicate& fact);
+  // The same, for a rule that has something weaker to say: false where Assume would give up.
+  bool TryAssume(const Predicate& fact);
 
   // The solver, under all that is known at this node.
 
@@ -126,7 +130,8 @@ class Op {
   Dim Simplify(const Dim& dim);
   // Select, less the branch that cannot be taken.
   Dim Choose(const Predicate& condition, const Dim& if_true, const Dim& if_false);
-  // A symbol for a size that depends on tensor contents, within inclusive bounds.
+  // A symbol for a size that depends on what the operands hold, within inclusive bounds. If the
+  // input sizes would settle that, had it been followed, its origin is kUnknown.
   Dim Fresh(const Dim& min = 0, const Dim& max = NoDim());
   // The same for an integer that may be negative.
   Dim FreshSigned();

@@ -6,7 +6,7 @@
 //                           executor.Run({Data::FromFloats(DType::kFloat32, {2}, {0.5, -1})}));
 //   results[0].Floats();
 //
-// It computes in bool, the integers of 8 to 64 bits, and the floats of 16 to 64 bits. An Executor
+// It computes in bool, the integers of 4 to 64 bits, and the floats of 16 to 64 bits. An Executor
 // belongs to one thread at a time; separate ones share nothing.
 #pragma once
 
@@ -43,7 +43,7 @@ struct Data {
   Kind kind = Kind::kAbsent;
   DType dtype = DType::kUnknown;
   std::vector<int64_t> dims;
-  std::vector<std::byte> bytes;  // Row-major.
+  std::vector<std::byte> bytes;  // Row-major. An integer of 4 bits has a byte to itself.
   std::vector<Data> members;     // Of a list.
   // Paddle's LoD, which `gru` reads: where each sequence starts along the first axis, and where the
   // last ends. Empty for one sequence. Results with the same first extent inherit it.
@@ -75,6 +75,7 @@ struct ExecutorOptions {
   int64_t iteration_limit = 100'000;
   // Supplies a constant that the model comes without. If empty, using one is an error.
   std::function<Data(ValueId, const Constant&)> missing_constant;
+  Runtime runtime = Runtime::kOnnxRuntime;
 };
 
 // Whether the executor can run an op, named as in Node.

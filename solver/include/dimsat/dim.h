@@ -42,7 +42,14 @@ enum class Fault : uint8_t {
   kDivisionByZero,
   kMixedSolvers,
   kBadSymbol,
+  kInterrupted,
 };
+
+template <std::integral T>
+constexpr bool FitsInt64(T number) {
+  const auto narrowed = static_cast<int64_t>(number);
+  return static_cast<T>(narrowed) == number && (narrowed > 0) == (number > 0);
+}
 
 // What Dim and Predicate have in common.
 class Handle {
@@ -59,7 +66,8 @@ class Handle {
 
  protected:
   Handle() = default;
-  explicit Handle(int64_t constant) : bits_(constant) {}
+  explicit Handle(int64_t constant, bool fits = true)
+      : bits_(fits ? constant : 0), fault_(fits ? Fault::kNone : Fault::kOverflow) {}
 
   std::optional<int64_t> Constant() const {
     return era_ == nullptr && ok() ? std::optional(bits_) : std::nullopt;
@@ -83,9 +91,10 @@ class Handle {
 class Dim : public internal::Handle {
  public:
   Dim() = default;
+  // Not ok() if it does not fit 64 signed bits, as SIZE_MAX does not.
   template <std::integral T>
     requires(!std::same_as<T, bool>)
-  Dim(T constant) : Handle(static_cast<int64_t>(constant)) {}
+  Dim(T constant) : Handle(static_cast<int64_t>(constant), internal::FitsInt64(constant)) {}
 
   // The value, if the normal form is a 64-bit constant.
   std::optional<int64_t> AsConstant() const { return Constant(); }
@@ -95,6 +104,8 @@ class Dim : public internal::Handle {
   bool SameAs(const Dim& other) const { return Equals(other); }
   // Python syntax, which Solver::ParseDim reads back.
   std::string ToString() const;
+  // The same with `signed(x)` for each signed symbol, so that any solver reads it as it was meant.
+  std::string ToPortableString() const;
 };
 
 // A condition on dimensions. It does not convert to bool, so `if (dim > 0)` does not compile:
@@ -110,6 +121,7 @@ class Predicate : public internal::Handle {
   bool IsFalse() const { return Constant() == 0; }
   bool SameAs(const Predicate& other) const { return Equals(other); }
   std::string ToString() const;
+  std::string ToPortableString() const;
 
   // The operands of a top-level `and` (`or`), or else the predicate alone.
   std::vector<Predicate> Conjuncts() const;

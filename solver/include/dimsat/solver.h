@@ -10,6 +10,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -40,6 +41,9 @@ class Solver {
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
 
+    // Ends this scope now. Those opened after it stay open, with their own assumptions.
+    void EndAlone();
+
    private:
     std::shared_ptr<internal::Era> era_;
   };
@@ -50,6 +54,12 @@ class Solver {
 
   const Budgets& budgets() const;
   void set_budgets(const Budgets& budgets);
+  // A long call asks `wanted` often, perhaps on another thread. If it says true, that call ends as
+  // if its budgets had run out, and the solver stays usable.
+  void set_interrupt(std::function<bool()> wanted);
+
+  // Whether `expression` is a constant or comes from this solver.
+  bool Owns(const internal::Handle& expression) const;
 
   // The symbol called `name`, declared on first use. Not ok() if IsSymbolName(name) is false, or
   // if the symbol already has the other domain.
@@ -58,18 +68,22 @@ class Solver {
   // replaces fresh symbols by the others, and later symbols by earlier ones.
   Dim FreshSymbol(std::string_view prefix, Domain domain = Domain::kNonNegative);
   std::optional<Dim> FindSymbol(std::string_view name) const;
+  // Lets the names of signed symbols whose scopes have ended be parsed as new ones.
+  void ForgetEndedSymbols();
 
-  // Read Python syntax, or Paddle's DimExpr spelling. A new name is declared non-negative. An
-  // error gives the column and the cause.
+  // Read Python syntax, or Paddle's DimExpr spelling. A new name is declared non-negative, unless
+  // the text has `signed(name)`, or the name was signed in a scope that has ended. An error gives
+  // the column and the cause.
   absl::StatusOr<Dim> ParseDim(std::string_view text);
   absl::StatusOr<Predicate> ParsePredicate(std::string_view text);
   absl::StatusOr<std::variant<Dim, Predicate>> Parse(std::string_view text);
   // A list such as `[n, 3, ceildiv(h, 2)]`.
   absl::StatusOr<std::vector<Dim>> ParseShape(std::string_view text);
 
-  // Takes `fact` to be defined and true until the innermost scope ends. A fact that is not ok()
-  // is unusable, so while it is in scope nothing is refuted.
-  void Assume(const Predicate& fact);
+  // Takes `fact` to be defined and true until the innermost scope ends. Returns false for one that
+  // is not ok() or is from another solver. While such a fact is in scope nothing is refuted, and
+  // each unknown verdict gives it as the reason.
+  bool Assume(const Predicate& fact);
   // A small set of assumptions that contradict each other. Empty if none was found.
   std::vector<Predicate> Conflict();
 

@@ -29,8 +29,8 @@ bool MentionsAny(const Recording& recording, std::initializer_list<const char*> 
 // All other cases must come out as formulas of the input sizes.
 Origin WorstAllowedOrigin(const Recording& recording) {
   // A rank that varies, or scratch space.
-  if (MentionsAny(recording,
-                  {"squeeze(f32[n,c]", "squeeze(f32[n,1], [])", "einsum", "lstsq(f32[b", "rnn("})) {
+  if (MentionsAny(recording, {"squeeze(f32[n,c]", "squeeze(f32[n,1], [])", "einsum", "lstsq(f32[b",
+                              "rnn(", "f32[b2,3])"})) {
     return Origin::kUnknown;
   }
   return MentionsAny(recording, {"hidden(",

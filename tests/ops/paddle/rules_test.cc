@@ -116,6 +116,21 @@ TEST_F(PaddleRule, InPlaceOpsChangeTheirOperand) {
   EXPECT_EQ(Known(grown), "[m + 3]");
 }
 
+TEST_F(PaddleRule, AnInPlaceOpWithNoRuleLeavesNoElementKnown) {
+  const ValueId size = SizeOf("m");
+  b_.Op("scramble_", {size});
+  const ValueId made = b_.Op("empty", {Combine({size})}, {{"dtype", "float32"}});
+  ASSERT_TRUE(Run().ok());
+  EXPECT_EQ(Known(made), "[?]");
+}
+
+TEST_F(PaddleRule, ADeclarationIsDroppedOnceTheOperandOutgrowsItsOwn) {
+  const ValueId x = b_.Declare(b_.Op("relu", {Floats({4})}), b_.TensorType(DType::kFloat32, {2}));
+  const ValueId y = b_.Declare(b_.Op("flash_attn", {x}), b_.TensorType(DType::kFloat32, {2}));
+  ASSERT_TRUE(Run().ok());
+  EXPECT_NE(Known(y), "[2]");
+}
+
 TEST_F(PaddleRule, AnAssertionOnSizesIsARequirement) {
   b_.Ops("assert", {b_.Op("greater_than", {SizeOf("n"), b_.Int(4)}), Combine({})}, 0);
   ASSERT_TRUE(Run().ok());
@@ -160,6 +175,20 @@ TEST_F(PaddleRule, AMissingOperandIsAnError) {
 }
 
 // Under the sanitizers, this finds a rule that trusts its node.
+// Paddle 3.0, which writes format 1, resizes 10 pixels to 7. 0.7 as a float32 is a little less.
+TEST(PaddleRules, ScaleInThePrecisionOfTheReleaseThatSaved) {
+  for (const auto& [format, expected] : {std::pair{1, "[1, 1, 7, 14]"}, {4, "[1, 1, 6, 13]"}}) {
+    GraphBuilder b(Dialect::kPaddle);
+    const ValueId y = b.Op("nearest_interp", {b.Input("x", DType::kFloat32, {1, 1, 10, 20})},
+                           {{"scale", std::vector<double>{0.7F, 0.7F}}});
+    Graph graph = std::move(b).Finish({y});
+    Node saved = graph.main.nodes[0];
+    saved.opset = format;
+    graph.main.nodes = {&saved, 1};
+    EXPECT_EQ(Infer(graph).value().values[y].shape().ToString(), expected);
+  }
+}
+
 TEST(PaddleRules, SurviveSenselessNodes) {
   for (const std::string& op : OpRules::BuiltInNames(Dialect::kPaddle)) {
     for (size_t operands = 0; operands <= 6; ++operands) {

@@ -43,6 +43,7 @@ std::vector<Data> RecordedInputs(const Graph& graph, const Sizes& sizes) {
 void ExpectDigest(const Data& result, const std::string& digest) {
   const size_t type_end = digest.find(']') + 1;
   ASSERT_EQ(result.ToString(), digest.substr(0, type_end));
+  if (type_end == digest.size()) return;
   const std::vector<std::string> numbers = absl::StrSplit(digest.substr(type_end + 1), ' ');
   const std::vector<double> elements = result.Floats();
   const double tolerance = result.dtype == DType::kFloat16 ? 1e-3 : 2e-5;
@@ -77,7 +78,7 @@ class Recordings : public TargetTest {
     ASSERT_TRUE(results.ok()) << results.status();
     const std::vector<Data>& tensors =
         (*results)[0].kind == Data::Kind::kList ? (*results)[0].members : *results;
-    const std::vector<std::string> digests = absl::StrSplit(run.second, "; ");
+    const std::vector<std::string> digests = absl::StrSplit(run.second, "; ", absl::SkipEmpty());
     ASSERT_EQ(tensors.size(), digests.size());
     for (size_t i = 0; i < digests.size(); ++i) {
       if (digests[i] != "-") ExpectDigest(tensors[i], digests[i]);

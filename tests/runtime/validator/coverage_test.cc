@@ -4,6 +4,7 @@
 #include <array>
 #include <random>
 
+#include "dimsat/op_rules.h"
 #include "dimsat/rule_check.h"
 #include "dimsat/sketch.h"
 #include "gtest/gtest.h"
@@ -16,14 +17,15 @@ namespace {
 TEST(Coverage, EverySampleMatchesItsRule) {
   for (const Dialect dialect : {Dialect::kOnnx, Dialect::kPaddle}) {
     for (const runtime::Sample& sample : runtime::Samples(dialect)) {
+      if (OpRules::BuiltIn(dialect, sample.op) == nullptr) continue;  // It has a kernel alone.
       EXPECT_TRUE(testing::RulesMatchKernels(dialect, sample.sketch, {}, {.runs = 5, .seed = 1}))
           << sample.sketch;
     }
   }
 }
 
-// Many of these calls are senseless, and a rule need not see that. But where the op runs, the rule
-// must be right about its results.
+// Many of these calls are senseless. A rule has to refuse what the kernel refuses, unless it owns
+// up to a gap, and to be right about the results of the rest.
 TEST(Coverage, NoVariantOfASampleGetsAWrongResult) {
   constexpr std::array kNumbers = {"0", "1", "2", "3", "4", "5", "-1", "-2"};
   std::mt19937 random(1);
@@ -31,7 +33,8 @@ TEST(Coverage, NoVariantOfASampleGetsAWrongResult) {
   for (const Dialect dialect : {Dialect::kOnnx, Dialect::kPaddle}) {
     for (const runtime::Sample& sample : runtime::Samples(dialect)) {
       // A varied loop may never end.
-      for (int round = 0; round < 6 && sample.op != "while"; ++round) {
+      for (int round = 0; round < 6 && sample.op != "while" && OpRules::BuiltIn(dialect, sample.op);
+           ++round) {
         const std::string sketch = runtime::Garble(sample.sketch, kNumbers, random);
         const absl::StatusOr<Graph> graph = ParseSketch(dialect, sketch);
         if (sketch == sample.sketch || !graph.ok()) continue;
@@ -41,7 +44,7 @@ TEST(Coverage, NoVariantOfASampleGetsAWrongResult) {
         if (!validation.ok()) continue;
         ++validated;
         for (const Mismatch& mismatch : validation->mismatches) {
-          EXPECT_EQ(mismatch.kind, Mismatch::Kind::kRefused)
+          EXPECT_TRUE(mismatch.kind == Mismatch::Kind::kRefused && inference->has_gaps)
               << sketch << ": " << mismatch.ToString();
         }
       }

@@ -102,6 +102,35 @@ TEST(Validate, DoesNotBlameTheRulesForItsOwnContents) {
   EXPECT_THAT(validation.mismatches, IsEmpty());
 }
 
+TEST(Validate, RaisesNoFalseAlarm) {
+  for (const char* sketch : {
+           // The loop has no trips at n = 1.
+           "x = float32[n, 2]; Loop(Sub(Size(x), 2), True, body=lambda i, go: (Identity(go), "
+           "Neg(x)))",
+           // A shape rests on a need of the count, which the made-up mask does not meet.
+           "found = Cast(Squeeze(NonZero(bool[n]), [0]), to=1);"
+           "MatMul(Slice(float32[3], [0], Shape(found)), found)",
+           // Only the made-up condition leads into the branch that cannot run.
+           "a = float32[n]; b = float32[m]; If(bool[()], then_branch=lambda: MatMul(a, b),"
+           " else_branch=lambda: ReduceSum(a, keepdims=0))",
+       }) {
+    const absl::StatusOr<Validation> validation = ValidateSketch(sketch);
+    ASSERT_TRUE(validation.ok()) << sketch << ": " << validation.status();
+    for (const Mismatch& mismatch : validation->mismatches) ADD_FAILURE() << mismatch.ToString();
+  }
+}
+
+TEST(Validate, RunsTheReadingThatWasInferred) {
+  const Graph graph = ParseSketch(Dialect::kOnnx,
+                                  "MaxPool(float32[1, 1, n], kernel_shape=[3], "
+                                  "dilations=[2], auto_pad='SAME_UPPER')")
+                          .value();
+  Inference inference = Infer(graph, {.runtime = Runtime::kSpec}).value();
+  EXPECT_THAT(Validate(graph, inference)->mismatches, IsEmpty());
+  inference.runtime = Runtime::kOnnxRuntime;
+  EXPECT_FALSE(Validate(graph, inference)->mismatches.empty());
+}
+
 TEST(Validate, ReportsProgressAndCanBeCancelled) {
   std::vector<std::string> heard;
   const auto listen = [&heard](const ValidationProgress& p) {
