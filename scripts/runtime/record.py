@@ -9,7 +9,8 @@ Writes tests/runtime/recordings/DIALECT.txt: each sketch, then a few runs.
 
 A result is its type, its shape, a checksum of all its elements, and up to six of them, evenly
 spaced; `-` is one that the runtime leaves unwritten. Of a run with an empty size, only types and
-shapes are kept. tests/runtime/executor/recordings_test.cc makes the same inputs and reads this back.
+shapes are kept. tests/runtime/executor/recordings_test.cc makes the same inputs and reads this
+back.
 """
 
 from __future__ import annotations

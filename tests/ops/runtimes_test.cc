@@ -67,6 +67,7 @@ TEST(Runtimes, DifferOnShapes) {
       "x : float32[1,1,9]; y = MaxPool x kernel_shape=[3] dilations=[2] auto_pad=SAME_UPPER";
   EXPECT_TRUE(Inferred(dilated).Has("y", "[1, 1, 7]"));
   EXPECT_TRUE(Inferred(dilated, kSpec).Has("y", "[1, 1, 9]"));
+  EXPECT_TRUE(Inferred(dilated + " strides=[3]").Has("y", "[1, 1, 2]"));
 }
 
 TEST(Runtimes, ListANeedThatTheUsualAssumptionGrants) {

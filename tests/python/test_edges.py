@@ -24,7 +24,8 @@ def declared(model, name):
 
 
 def test_a_written_model_is_right_with_an_empty_cache():
-    model = parse("""g (float[past, 2] cache) => (int64[2] y) <int64[1] from = {-1}, int64[1] to = {9223372036854775807}> {
+    model = parse("""g (float[past, 2] cache) => (int64[2] y)
+    <int64[1] from = {-1}, int64[1] to = {9223372036854775807}> {
         last = Slice(cache, from, to)
         y = Shape(last)
     }""")

@@ -31,6 +31,7 @@ Window PaddedForSame(Op& op, const Shape& x, int64_t axis, Window window) {
   if (window.dilation == 1 || IsOne(window.size)) return window;
   op.Warn("with SAME padding and dilation, onnxruntime gives less than ONNX specifies");
   window.pad_high = needed;
+  window.rounding = Rounding::kFloor;
   return window;
 }
 
@@ -69,10 +70,9 @@ Dim PoolExtent(Op& op, const Shape& x, int64_t axis, Window window) {
     count = SlideWindow(op, x[axis], window);
   } else if (window.rounding == Rounding::kSame) {
     window = PaddedForSame(op, x, axis, window);
-    if (window.pad_high.SameAs(0)) {
+    if (window.rounding == Rounding::kSame) {
       count = CountWindows(op, x[axis], window);
     } else {
-      window.rounding = Rounding::kFloor;
       const Dim room = x[axis] + window.pad_high - Span(op, window);
       count = ceil ? op.Simplify(CeilDiv(room, window.stride) + 1)
                    : CountTruncating(op, x[axis], window);
