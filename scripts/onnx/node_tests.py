@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Infers each node test of the onnx package and compares with its expected outputs.
 
-The declared outputs are removed first, so every answer comes from a rule. The modes:
+The declared outputs are removed first, so every answer comes from a rule. The expected outputs are
+the specification's, so the first three modes infer with `--runtime spec`. The modes:
 
   given     the inputs as they are
   symbolic  a symbol for each input dimension
@@ -221,7 +222,7 @@ class Runner:
         return comparison
 
     def check_expected(self, mode: str, test: Test, model: onnx.ModelProto) -> None:
-        if result := self.infer(mode, test, model):
+        if result := self.infer(mode, test, model, "--runtime=spec"):
             seen = self.compare(result, sizes(model, test.inputs), test.outputs)
             self.counts[mode].update(dims=seen.dims, exact=seen.exact, data=seen.from_data)
             if faults := seen.faults + [f"needs {claim}" for claim in seen.broken_requirements()]:
