@@ -147,8 +147,8 @@ Tensor Append(const Tensor& past, const Tensor& fresh, const Tensor& kept, int64
 
 // Queries, keys and values, from operands 0 to 2 or side by side in operand 0.
 std::vector<Tensor> GroupedHeads(const Call& c) {
-  const int64_t heads = std::min(c.Int("num_heads", 0), kMaxExtent);
-  const int64_t groups = std::min(c.Int("kv_num_heads", 0), kMaxExtent);
+  const int64_t heads = std::clamp<int64_t>(c.Int("num_heads", 0), 0, kMaxExtent);
+  const int64_t groups = std::clamp<int64_t>(c.Int("kv_num_heads", 0), 0, kMaxExtent);
   c.Require(c[0].rank() == 3, "the queries have 3 axes");
   if (!c.Has(1)) return Split(SplitHeads(c[0], heads + 2 * groups), 1, {heads, groups, groups});
   return {SplitHeads(c[0], heads), SplitHeads(c[1], groups), SplitHeads(c[2], groups)};

@@ -170,7 +170,7 @@ Tensor Unpack(const Call& c, const Tensor& bytes) {
 
 // Of codes that are packed in bytes: the middle of their range, unless operand 3 gives them.
 Tensor ZeroPoints(const Call& c, const Tensor& scales) {
-  if (!c.Has(3)) return Real(scales).Scalar(std::exp2(static_cast<double>(c.Int("bits", 4) - 1)));
+  if (!c.Has(3)) return Real(scales).Scalar(std::exp2(c.Float("bits", 4) - 1));
   const Dims rows = scales.dims(0, -1);
   const Tensor given = c[3].As(Join(rows, Dims{c[3].size() / std::max<int64_t>(Count(rows), 1)}));
   return Narrow(given.dtype() == DType::kUint8 ? Unpack(c, given) : given, -1, 0, scales.dim(-1));
