@@ -21,7 +21,7 @@ bool AreAlike(Parts parts, int64_t axis) {
     const Shape& own = part->shape();
     if (!part->ranked() || own.rank() != first.rank()) return false;
     for (int64_t i = 0; i < own.rank(); ++i) {
-      if (i != axis && i != axis + own.rank() && !own[i].SameAs(first[i])) return false;
+      if (i != axis && i - own.rank() != axis && !own[i].SameAs(first[i])) return false;
     }
     return true;
   });
