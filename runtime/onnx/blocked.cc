@@ -1,12 +1,11 @@
 // The ops of com.microsoft.nchwc, which onnxruntime's optimiser writes for the processor that it
-// runs on. A tensor is declared [n, c, h, w] and stored as [n, c / kBlock, h, w, block]. The model
+// runs on. A tensor is declared [n, c, h, w] and stored as [n, c / block, h, w, block]. The model
 // does not say how long a block is. These kernels take AVX2's 8, which gives the right shapes for
 // AVX-512's 16 too.
 
 #include "executor/adapters.h"
 #include "onnx/shared.h"
 #include "tensor/layout.h"
-#include "tensor/reduce.h"
 
 namespace dimsat::runtime::onnx {
 namespace {
@@ -41,8 +40,8 @@ void BlockedConv(Call& c) {
                                              Count(stored.dims(2)), inputs, kBlock}),
                                   {0, 4, 1, 3, 2})
                             .As(stored.dims());
-  Tensor y = Convolution(c, c[0].dim(1) % kBlock == 0 ? Unblock(c[0]) : c[0], filter);
-  if (c.Has(2)) y = y + PerChannel(c[2], y);
+  const Tensor x = c[0].dim(1) % kBlock == 0 ? Unblock(c[0]) : c[0];
+  const Tensor y = WithChannelBias(c, Convolution(c, x, filter));
   c.Require(!c.Has(3) || c[3].dims() == y.dims(), "the addend has the result's shape");
   c.Return(FusedActivation(c, c.Has(3) ? Block(y) + c[3] : Block(y)));
 }

@@ -72,8 +72,6 @@ Windows PoolWindows(const Call& c, const Tensor& x) {
   return windows;
 }
 
-void ReturnWithBias(Call& c, const Tensor& y) { c.Return(c.Has(2) ? y + PerChannel(c[2], y) : y); }
-
 void ConvTranspose(Call& c) {
   Windows windows = DeclaredWindows(c, c[0], c[1].dims(2));
   const AutoPad pad = AutoPadOf(c);
@@ -104,7 +102,7 @@ void ConvTranspose(Call& c) {
     }
     window.high -= appended;
   }
-  ReturnWithBias(c, ConvolveTransposed(c[0], c[1], c.Int("group", 1), windows));
+  c.Return(WithChannelBias(c, ConvolveTransposed(c[0], c[1], c.Int("group", 1), windows)));
 }
 
 void MaxPoolOp(Call& c) {
@@ -150,23 +148,22 @@ void CausalConvWithState(Call& c) {
   const Dims state = x.With(2, windows[0].span() - 1);
   c.Require(!c.Has(3) || c[3].dims() == state, "the state is one short of the filter");
   const Tensor whole = Concat({c.Has(3) ? c[3] : BroadcastTo(x.Scalar(0), state), x}, 2);
-  Tensor y = x.size() == 0 ? x : Convolve(whole, filter, x.dim(1), windows);
-  if (c.Has(2)) y = y + PerChannel(c[2], y);
+  const Tensor y =
+      WithChannelBias(c, x.size() == 0 ? x : Convolve(whole, filter, x.dim(1), windows));
   const Fn activation = c.Choose<Fn>(
       "activation", {{"none", Fn::kIdentity}, {"silu", Fn::kSilu}, {"swish", Fn::kSilu}});
   c.ReturnAll({Map(activation, {y}), Narrow(whole, 2, x.dim(2), state[2])});
 }
 
 void FusedConv(Call& c) {
-  Tensor y = Convolution(c, c[0], c[1]);
-  if (c.Has(2)) y = y + PerChannel(c[2], y);
+  const Tensor y = WithChannelBias(c, Convolution(c, c[0], c[1]));
   c.Require(!c.Has(3) || c[3].dims() == y.dims(), "the addend has the result's shape");
   c.Return(FusedActivation(c, c.Has(3) ? y + c[3] : y));
 }
 
 constexpr Adapter kWindowAdapters[] = {
     {"AveragePool", [](Call& c) { c.Return(Pool(c, Fn::kAdd, c[0])); }},
-    {"Conv", [](Call& c) { ReturnWithBias(c, Convolution(c, c[0], c[1])); }},
+    {"Conv", [](Call& c) { c.Return(WithChannelBias(c, Convolution(c, c[0], c[1]))); }},
     {"ConvTranspose", ConvTranspose},
     {"GlobalAveragePool", GlobalPool<Fn::kAdd>},
     {"GlobalLpPool", LpPool},
@@ -187,6 +184,10 @@ Tensor Convolution(const Call& c, const Tensor& x, const Tensor& filter) {
     windows[i].PadToCover(x.dim(2 + i), pad == AutoPad::kSameLower);
   }
   return Convolve(x, filter, c.Int("group", 1), windows);
+}
+
+Tensor WithChannelBias(const Call& c, const Tensor& y) {
+  return c.Has(2) ? y + PerChannel(c[2], y) : y;
 }
 
 Tensor Pool(const Call& c, Fn fn, const Tensor& x) {

@@ -114,6 +114,10 @@ bool Trial::IsVague(ValueId value) const {
          std::any_of(inferred.items().begin(), inferred.items().end(), vague_tensor);
 }
 
+bool Trial::IsInDoubt(const Requirement& check) const {
+  return !comparison_.AreInputs(check.claim.Symbols()) && comparison_.Holds(check.claim) != true;
+}
+
 bool Trial::IsOnChosenPath() const {
   for (size_t depth = 1; depth < open_.size(); ++depth) {
     for (const Node& node : open_[depth - 1]->nodes) {
@@ -131,10 +135,7 @@ bool Trial::IsOnChosenPath() const {
 
 bool Trial::MayBeContents(const Node& node, const absl::Status& refusal) const {
   for (const Requirement& check : inference_.checks) {
-    if (check.node == graph_.NameOf(node) && !comparison_.AreInputs(check.claim.Symbols()) &&
-        comparison_.Holds(check.claim) != true) {
-      return true;
-    }
+    if (check.node == graph_.NameOf(node) && IsInDoubt(check)) return true;
   }
   for (size_t i = 0; i < node.inputs.size(); ++i) {
     const ValueId id = node.inputs[i];
@@ -160,9 +161,7 @@ void Trial::CheckDemands() {
 }
 
 void Trial::ForgetUnfounded() {
-  const auto in_doubt = [this](const Requirement& check) {
-    return !comparison_.AreInputs(check.claim.Symbols()) && comparison_.Holds(check.claim) != true;
-  };
+  const auto in_doubt = [this](const Requirement& check) { return IsInDoubt(check); };
   if (!inference_.has_gaps && std::ranges::none_of(inference_.checks, in_doubt)) return;
   excused_ = excused_ || (refuser_ != nullptr && Reads(*refuser_, spoiled_));
   mismatches_.clear();

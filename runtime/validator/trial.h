@@ -46,6 +46,8 @@ class Trial final : public Observer {
  private:
   // Whether the input sizes leave the value's shape open.
   bool IsVague(ValueId value) const;
+  // Whether a check on more than the input sizes is not seen to hold.
+  bool IsInDoubt(const Requirement& check) const;
   // Whether made-up contents led into the branch or loop that is running.
   bool IsOnChosenPath() const;
   // Shapes are those of runs that end well. Where inference knows more of such runs than the
