@@ -341,7 +341,7 @@ void Op::Set(int i, Symbolic value) {
   if (!complete) {
     Shape shape;
     for (const Dim& dim : value.shape()) {
-      if (!dim.ok() && dim.problem() != NoDim().problem()) {
+      if (!dim.ok() && !dim.IsUnknown()) {
         Warn(absl::StrFormat("an extent is left unknown: %s", dim.problem()));
       }
       shape.Append(dim.ok() ? dim : Unknown());

@@ -5,11 +5,6 @@
 
 namespace dimsat {
 
-Dim NoDim() {
-  static const Dim kNone = FloorDiv(1, 0);
-  return kNone;
-}
-
 Shape Shape::Slice(int64_t begin, int64_t end) const {
   const auto clamp = [&](int64_t i) {
     return std::clamp<int64_t>(i < 0 ? i + rank() : i, 0, rank());

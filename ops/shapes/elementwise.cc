@@ -103,7 +103,7 @@ Element BinaryElement(Op& op, BinaryOp kind, const Element& a, const Element& b,
   if (!x || !y) return {};
   if (kind >= BinaryOp::kEqual) {
     if (op.pass().in_loop()) op.pass().comparisons().push_back(*x - *y);
-    const Predicate claim = IntegerBinary(kind, *x, *y).truth().value_or(NoDim() == 0);
+    const Predicate claim = IntegerBinary(kind, *x, *y).truth().value_or(Predicate::Unknown());
     const std::optional<bool> decided = op.Decide(claim);
     return decided ? Predicate(*decided) : claim;
   }
@@ -142,7 +142,7 @@ bool IsUniform(const Extremes& x) { return x.least.SameAs(x.greatest); }
 
 std::optional<Extremes> OrderExtremes(Op& op, BinaryOp kind, const Extremes& a, const Extremes& b) {
   const auto at = [&](const Dim& x, const Dim& y) {
-    return op.Decide(IntegerBinary(kind, x, y).truth().value_or(NoDim() == 0));
+    return op.Decide(IntegerBinary(kind, x, y).truth().value_or(Predicate::Unknown()));
   };
   if (kind < BinaryOp::kLess && !(IsUniform(a) && IsUniform(b))) return std::nullopt;
   const std::optional<bool> verdict = at(a.least, b.greatest);
@@ -197,7 +197,7 @@ Element UnaryElement(Op& op, UnaryOp kind, const Element& x, DType dtype) {
     case UnaryOp::kRelu:
       return binary(BinaryOp::kMax, x, Dim(0));
     case UnaryOp::kNot:
-      return !x.truth().value_or(NoDim() == 0);
+      return !x.truth().value_or(Predicate::Unknown());
     case UnaryOp::kFloor:
     case UnaryOp::kCeil:
       return RoundFloat(op, x, kind == UnaryOp::kFloor ? RoundTo::kFloor : RoundTo::kCeil);
@@ -327,7 +327,7 @@ Symbolic Where(Op& op, const Symbolic& condition, const Symbolic& a, const Symbo
 Symbolic CastTo(Op& op, const Symbolic& x, DType dtype) {
   if (x.is_tensor() && x.dtype() == dtype) return x;
   const auto cast = [&](const Element& e) -> Element {
-    if (dtype == DType::kBool) return e.truth().value_or(NoDim() == 0);
+    if (dtype == DType::kBool) return e.truth().value_or(Predicate::Unknown());
     if (IsFloat(dtype)) return ToFloat(e, dtype);
     // Types of under 8 bits round, each runtime in its own way.
     if (IsFloat(x.dtype()) && BitWidth(dtype) < 8 && !e.dim()) return {};

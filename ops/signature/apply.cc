@@ -54,7 +54,7 @@ class FormAtNode {
     for (int i = 0; i < OperandCount(); ++i) BindOperand(i, PatternAt(form_.operands, i));
     for (const Piece& piece : pieces_) {
       const AxisPattern& axis = *piece.axis;
-      if (axis.extent.kind == Expression::Kind::kName && axis.match != Match::kBroadcastTo) {
+      if (axis.extent.kind == Syntax::Kind::kName && axis.match != Match::kBroadcastTo) {
         names().try_emplace(axis.extent.text, piece.extents);
       }
     }
@@ -137,15 +137,15 @@ class FormAtNode {
     Cut(i, {pin, axes.end()}, shape.From(axis));
   }
 
-  void FindUnbound(const Expression& e, std::set<std::string_view>& unbound) {
-    if (e.kind == Expression::Kind::kName && !names().contains(e.text)) unbound.insert(e.text);
-    for (const Expression& argument : e.arguments) FindUnbound(argument, unbound);
+  void FindUnbound(const Syntax& e, std::set<std::string_view>& unbound) {
+    if (e.kind == Syntax::Kind::kName && !names().contains(e.text)) unbound.insert(e.text);
+    for (const Syntax& argument : e.arguments) FindUnbound(argument, unbound);
   }
 
   // Solves an extent such as `3*d + 1` for its one name that has no extents yet.
   void Solve(const Piece& piece) {
-    const Expression& extent = piece.axis->extent;
-    if (piece.axis->match != Match::kEqual || extent.kind != Expression::Kind::kCall) return;
+    const Syntax& extent = piece.axis->extent;
+    if (piece.axis->match != Match::kEqual || extent.kind != Syntax::Kind::kOperator) return;
     std::set<std::string_view> unbound;
     FindUnbound(extent, unbound);
     if (unbound.size() != 1 || !IsLinear(extent, *unbound.begin())) return;
@@ -160,23 +160,25 @@ class FormAtNode {
                                           : NoDim()};
   }
 
-  static bool Mentions(const Expression& e, std::string_view name) {
-    return (e.kind == Expression::Kind::kName && e.text == name) ||
+  static bool Mentions(const Syntax& e, std::string_view name) {
+    return (e.kind == Syntax::Kind::kName && e.text == name) ||
            std::any_of(e.arguments.begin(), e.arguments.end(),
-                       [&](const Expression& argument) { return Mentions(argument, name); });
+                       [&](const Syntax& argument) { return Mentions(argument, name); });
   }
 
-  static bool IsLinear(const Expression& e, std::string_view name) {
-    if (e.kind == Expression::Kind::kName || !Mentions(e, name)) return true;
-    if (!e.Is("+") && !e.Is("-") && !e.Is("*")) return false;
-    const Expression& a = e.arguments[0];
-    const Expression& b = e.arguments[1];
+  static bool IsLinear(const Syntax& e, std::string_view name) {
+    if (e.kind == Syntax::Kind::kName || !Mentions(e, name)) return true;
+    if (e.Is(Operator::kNegate)) return IsLinear(e.arguments[0], name);
+    const bool is_product = e.Is(Operator::kMultiply);
+    if (!is_product && !e.Is(Operator::kAdd) && !e.Is(Operator::kSubtract)) return false;
+    const Syntax& a = e.arguments[0];
+    const Syntax& b = e.arguments[1];
     return IsLinear(a, name) && IsLinear(b, name) &&
-           !(e.Is("*") && Mentions(a, name) && Mentions(b, name));
+           !(is_product && Mentions(a, name) && Mentions(b, name));
   }
 
   std::optional<Shape> Evaluate(const AxisPattern& axis) {
-    if (axis.extent.kind == Expression::Kind::kWildcard) return std::nullopt;
+    if (axis.extent.kind == Syntax::Kind::kWildcard) return std::nullopt;
     return axis.variadic ? environment_.List(axis.extent)
                          : Shape{environment_.Integer(axis.extent)};
   }
@@ -188,7 +190,7 @@ class FormAtNode {
     if (axis.match == Match::kBroadcastTo) return RequireBroadcastsTo(op_, piece.extents, *wanted);
     Shape agreed = op_.RequireSame(
         *wanted, piece.extents, absl::StrFormat("operand %d matches the signature", piece.operand));
-    if (axis.extent.kind == Expression::Kind::kName) names()[axis.extent.text] = std::move(agreed);
+    if (axis.extent.kind == Syntax::Kind::kName) names()[axis.extent.text] = std::move(agreed);
   }
 
   void CheckTypes() {
@@ -225,7 +227,7 @@ class FormAtNode {
       std::optional<Shape> extents = Evaluate(axis);
       if (!extents && axis.variadic) return op_.Set(i, Symbolic::Unranked(dtype));
       for (const Dim& extent : extents ? *std::move(extents) : Shape{op_.Fresh()}) {
-        if (axis.extent.kind == Expression::Kind::kName) {
+        if (axis.extent.kind == Syntax::Kind::kName) {
           shape.Append(extent);
           continue;
         }

@@ -2,73 +2,40 @@
 
 #include <algorithm>
 #include <array>
-#include <utility>
-
-#include "shapes/elementwise.h"
 
 namespace dimsat::internal {
-namespace {
 
-constexpr std::array<std::pair<std::string_view, BinaryOp>, 14> kOperators = {{
-    {"+", BinaryOp::kAdd},
-    {"-", BinaryOp::kSub},
-    {"*", BinaryOp::kMul},
-    {"//", BinaryOp::kFloorDiv},
-    {"%", BinaryOp::kMod},
-    {"truncdiv", BinaryOp::kDiv},
-    {"min", BinaryOp::kMin},
-    {"max", BinaryOp::kMax},
-    {"==", BinaryOp::kEqual},
-    {"!=", BinaryOp::kNotEqual},
-    {"<", BinaryOp::kLess},
-    {"<=", BinaryOp::kLessEqual},
-    {">", BinaryOp::kGreater},
-    {">=", BinaryOp::kGreaterEqual},
-}};
-
-Element ApplyOperator(std::string_view name, const Dim& a, const Dim& b) {
-  if (name == "broadcast") return Broadcast(a, b);
-  if (name == "ceildiv") return CeilDiv(a, b);
-  const auto found = std::find_if(kOperators.begin(), kOperators.end(),
-                                  [&](const auto& entry) { return entry.first == name; });
-  return found != kOperators.end() ? IntegerBinary(found->second, a, b) : Element();
-}
-
-bool IsLogical(const Expression& e) {
-  return e.Is("compare") || e.Is("and") || e.Is("or") || e.Is("not");
-}
-
-}  // namespace
-
-Dim Environment::Integer(const Expression& e) {
+Dim Environment::Integer(const Syntax& e) {
   const int operand = static_cast<int>(e.number);
   switch (e.kind) {
-    case Expression::Kind::kNumber:
+    case Syntax::Kind::kNumber:
       return e.number;
-    case Expression::Kind::kName:
+    case Syntax::Kind::kName:
       return List(e).value_or(Shape())[0];
-    case Expression::Kind::kAttribute:
+    case Syntax::Kind::kAttribute:
       if (!e.arguments.empty() && !op_.node().Int(e.text)) return Integer(e.arguments[0]);
       return op_.Int(e.text);
-    case Expression::Kind::kOperand:
+    case Syntax::Kind::kOperand:
       if (!e.arguments.empty() && !op_.Has(operand)) return Integer(e.arguments[0]);
       return op_.Integer(operand);
-    case Expression::Kind::kCall:
+    case Syntax::Kind::kOperator:
+      return Operate(e);
+    case Syntax::Kind::kCall:
       return Call(e);
     default:
       return NoDim();
   }
 }
 
-std::optional<Shape> Environment::List(const Expression& e) {
-  if (e.kind == Expression::Kind::kAttribute) return Shape(op_.Ints(e.text));
-  if (e.kind == Expression::Kind::kOperand) return op_.Integers(static_cast<int>(e.number));
+std::optional<Shape> Environment::List(const Syntax& e) {
+  if (e.kind == Syntax::Kind::kAttribute) return Shape(op_.Ints(e.text));
+  if (e.kind == Syntax::Kind::kOperand) return op_.Integers(static_cast<int>(e.number));
   const auto found = names_.find(e.text);
   return found != names_.end() ? std::optional(found->second) : std::nullopt;
 }
 
-Dim Environment::Index(const Expression& list, const Expression& index) {
-  const bool absent = list.kind == Expression::Kind::kAttribute
+Dim Environment::Index(const Syntax& list, const Syntax& index) {
+  const bool absent = list.kind == Syntax::Kind::kAttribute
                           ? op_.Ints(list.text).empty()
                           : !op_.Has(static_cast<int>(list.number));
   if (absent && !list.arguments.empty()) return Integer(list.arguments[0]);
@@ -77,24 +44,11 @@ Dim Environment::Index(const Expression& list, const Expression& index) {
   return all && place ? (*all)[op_.Axis(*place, all->rank())] : NoDim();
 }
 
-Dim Environment::Call(const Expression& e) {
-  const std::vector<Expression>& arguments = e.arguments;
-  if (IsLogical(e)) return Select(Truth(e), 1, 0);
-  if (e.Is("opset")) return op_.opset();
-  if (e.Is("abs")) return Abs(Integer(arguments[0]));
-  if (e.Is("[]")) return Index(arguments[0], arguments[1]);
-  if (e.Is("has")) {
-    const Expression& what = arguments[0];
-    const bool has = what.kind == Expression::Kind::kAttribute
-                         ? op_.node().Find(what.text) != nullptr
-                         : op_.Has(static_cast<int>(std::min(what.number, kMaxOperands)));
-    return has ? 1 : 0;
-  }
-  if (e.Is("numel") || e.Is("rank")) {
-    const std::optional<Shape> list = List(arguments[0]);
-    return !list ? NoDim() : e.Is("rank") ? list->rank() : list->Product();
-  }
-  if (e.Is("select")) {
+Dim Environment::Operate(const Syntax& e) {
+  const std::vector<Syntax>& arguments = e.arguments;
+  if (e.op >= Operator::kCount)
+    return Select(Truth(e.op == Operator::kCount ? arguments[0] : e), 1, 0);
+  if (e.op == Operator::kSelect) {
     const Predicate condition = Truth(arguments[0]);
     if (const std::optional<bool> known = op_.Decide(condition)) {
       return Integer(arguments[*known ? 1 : 2]);
@@ -102,51 +56,55 @@ Dim Environment::Call(const Expression& e) {
     const Dim if_true = Integer(arguments[1]);
     return Select(condition, if_true, Integer(arguments[2]));
   }
-  Dim result = Integer(arguments[0]);
-  for (size_t i = 1; i < arguments.size(); ++i) {
-    result = ApplyOperator(e.text, result, Integer(arguments[i])).dim().value_or(NoDim());
-  }
-  return result;
+  std::array<Dim, 3> operands;
+  for (size_t i = 0; i < arguments.size(); ++i) operands[i] = Integer(arguments[i]);
+  return Calculate(e.op, std::span(operands).first(arguments.size()));
 }
 
-std::string_view Environment::Text(const Expression& e) const {
-  if (e.kind != Expression::Kind::kAttribute) return e.text;
+Dim Environment::Call(const Syntax& e) {
+  const std::vector<Syntax>& arguments = e.arguments;
+  if (e.Is("opset")) return op_.opset();
+  if (e.Is("[]")) return Index(arguments[0], arguments[1]);
+  if (e.Is("has")) {
+    const Syntax& what = arguments[0];
+    const bool has = what.kind == Syntax::Kind::kAttribute
+                         ? op_.node().Find(what.text) != nullptr
+                         : op_.Has(static_cast<int>(std::min<int64_t>(what.number, kMaxOperands)));
+    return has ? 1 : 0;
+  }
+  const std::optional<Shape> list = List(arguments[0]);
+  return !list ? NoDim() : e.Is("rank") ? list->rank() : list->Product();
+}
+
+std::string_view Environment::Text(const Syntax& e) const {
+  if (e.kind != Syntax::Kind::kAttribute) return e.text;
   return op_.String(e.text, e.arguments.empty() ? "" : Text(e.arguments[0]));
 }
 
-Predicate Environment::Compare(const Expression& left, std::string_view relation,
-                               const Expression& right) {
-  const bool text =
-      left.kind == Expression::Kind::kString || right.kind == Expression::Kind::kString;
-  const Dim a = text ? Text(left).compare(Text(right)) : Integer(left);
-  return ApplyOperator(relation, a, text ? 0 : Integer(right)).truth().value_or(NoDim() == 0);
-}
-
-Predicate Environment::Truth(const Expression& e) {
-  if (!IsLogical(e)) return Integer(e) != 0;
-  const std::vector<Expression>& arguments = e.arguments;
-  if (e.Is("compare")) {
-    Predicate all = true;
-    for (size_t i = 1; i + 1 < arguments.size(); i += 2) {
-      all = all && Compare(arguments[i - 1], arguments[i].text, arguments[i + 1]);
-    }
-    return all;
+Predicate Environment::Truth(const Syntax& e) {
+  if (e.kind != Syntax::Kind::kOperator || e.op < Operator::kEqual) return Integer(e) != 0;
+  const Syntax& left = e.arguments.front();
+  const Syntax& right = e.arguments.back();
+  if (e.op < Operator::kNot) {
+    const bool text = left.kind == Syntax::Kind::kString || right.kind == Syntax::Kind::kString;
+    const Dim a = text ? Text(left).compare(Text(right)) : Integer(left);
+    return Compare(e.op, a, text ? 0 : Integer(right));
   }
-  Predicate first = Truth(arguments[0]);
-  if (e.Is("not")) return !first;
+  Predicate first = Truth(left);
+  if (e.op == Operator::kNot) return !first;
   // The second half may read an operand or an attribute that the first has found missing.
-  if (e.Is("and") ? first.IsFalse() : first.IsTrue()) return first;
-  return e.Is("and") ? first && Truth(arguments[1]) : first || Truth(arguments[1]);
+  if (e.op == Operator::kAnd) return first.IsFalse() ? first : first && Truth(right);
+  return first.IsTrue() ? first : first || Truth(right);
 }
 
-DType Environment::Type(const std::vector<Expression>& sources, DType fallback) {
-  for (const Expression& source : sources) {
-    if (source.kind == Expression::Kind::kOperand) {
+DType Environment::Type(const std::vector<Syntax>& sources, DType fallback) {
+  for (const Syntax& source : sources) {
+    if (source.kind == Syntax::Kind::kOperand) {
       if (op_.Has(static_cast<int>(source.number)))
         return op_.Type(static_cast<int>(source.number));
       continue;
     }
-    const DType dtype = source.kind == Expression::Kind::kAttribute
+    const DType dtype = source.kind == Syntax::Kind::kAttribute
                             ? op_.TypeAttribute(source.text)
                             : DTypeNamed(source.text).value_or(DType::kUnknown);
     if (dtype != DType::kUnknown) return dtype;

@@ -19,16 +19,16 @@ class Environment {
   std::map<std::string_view, Shape>& names() { return names_; }
 
   // Not ok() if it needs a name that is missing. A condition is 0 or 1.
-  Dim Integer(const Expression& e);
-  Predicate Truth(const Expression& e);
-  std::optional<Shape> List(const Expression& e);
-  DType Type(const std::vector<Expression>& sources, DType fallback);
+  Dim Integer(const Syntax& e);
+  Predicate Truth(const Syntax& e);
+  std::optional<Shape> List(const Syntax& e);
+  DType Type(const std::vector<Syntax>& sources, DType fallback);
 
  private:
-  Dim Call(const Expression& e);
-  Dim Index(const Expression& list, const Expression& index);
-  Predicate Compare(const Expression& left, std::string_view relation, const Expression& right);
-  std::string_view Text(const Expression& e) const;
+  Dim Operate(const Syntax& e);
+  Dim Call(const Syntax& e);
+  Dim Index(const Syntax& list, const Syntax& index);
+  std::string_view Text(const Syntax& e) const;
 
   Op& op_;
   std::map<std::string_view, Shape> names_;

@@ -1,79 +1,88 @@
+// Reads the forms of signatures, and files of them.
 #include <algorithm>
 #include <map>
 #include <set>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
-#include "signature/scanner.h"
+#include "signature/expression_parser.h"
 #include "signature/signature.h"
 
 namespace dimsat::internal {
 namespace {
 
+using notation::SyntaxError;
+
 class FormParser {
  public:
-  explicit FormParser(Scanner& in) : in_(in) {}
+  explicit FormParser(ExpressionParser& in) : in_(in) {}
 
   SignatureForm Parse() {
     SignatureForm form;
     if (!in_.Sees("->") && !in_.Sees("if")) form.operands = ParseTensors(/*is_operand=*/true);
-    for (const Scanner::Use& use : in_.TakeUses()) Declare(use);
-    if (in_.Accept("if")) form.guard = in_.ParseExpression();
-    CheckUses(in_.TakeUses());
+    NoteNames(form.operands, /*may_be_new=*/true);
+    if (in_.Accept("if")) NoteNames(form.guard.emplace(in_.Parse()));
     in_.Expect("->");
     if (!in_.AtEnd() && !in_.Sees("where") && !in_.Sees("|")) form.results = ParseTensors(false);
-    const std::vector<Scanner::Use> in_results = in_.TakeUses();
     if (in_.Accept("where")) {
       do {
         form.conditions.push_back(ParseCondition());
       } while (in_.Accept(","));
     }
-    CheckUses(in_results);
+    NoteNames(form.results, /*may_be_new=*/false);
     return form;
   }
 
  private:
-  using Kind = Expression::Kind;
+  using Kind = Syntax::Kind;
 
-  void Declare(const Scanner::Use& use) {
-    if (is_list_.try_emplace(use.name, use.as_list).first->second != use.as_list) {
-      in_.Fail(use.position,
-               absl::StrFormat("`%s` stands both for one axis and for several", use.name));
+  bool IsNew(const Syntax& e) const { return e.kind == Kind::kName && !is_list_.contains(e.text); }
+
+  void NoteNames(const Syntax& e, bool may_be_new = false) {
+    for (const Syntax& argument : e.arguments) NoteNames(argument, may_be_new);
+    if (IsNew(e) && !may_be_new) {
+      throw SyntaxError{
+          e.offset,
+          absl::StrFormat("'%s' is in no operand; if it depends on data, add 'where 0 <= %s'",
+                          e.text, e.text)};
+    }
+    if (e.kind == Kind::kName &&
+        is_list_.try_emplace(e.text, e.is_list).first->second != e.is_list) {
+      throw SyntaxError{e.offset, "'" + e.text + "' stands both for one axis and for several"};
     }
   }
 
-  void CheckUses(const std::vector<Scanner::Use>& uses) {
-    for (const Scanner::Use& use : uses) {
-      if (!is_list_.contains(use.name)) {
-        in_.Fail(
-            use.position,
-            absl::StrFormat("`%s` is in no operand; if it depends on data, add `where 0 <= %s`",
-                            use.name, use.name));
+  void NoteNames(const std::vector<TensorPattern>& tensors, bool may_be_new) {
+    for (const TensorPattern& tensor : tensors) {
+      for (const AxisPattern& axis : tensor.axes) {
+        NoteNames(axis.extent, may_be_new);
+        if (axis.at) NoteNames(*axis.at, may_be_new);
       }
-      Declare(use);
     }
   }
 
   std::vector<TensorPattern> ParseTensors(bool is_operand) {
     std::vector<TensorPattern> tensors;
     do {
-      if (!tensors.empty() && tensors.back().repeats) in_.Fail("nothing may follow a `*`");
+      if (!tensors.empty() && tensors.back().repeats) {
+        throw SyntaxError{in_.token().offset, "nothing may follow a '*'"};
+      }
       tensors.push_back(ParseTensor(is_operand));
     } while (in_.Accept(","));
     return tensors;
   }
 
-  Expression ParseTypeName() {
-    const size_t start = in_.Position();
-    std::string name = in_.Word();
-    if (!DTypeNamed(name)) in_.Fail(start, "expected `[`, `_`, or an element type such as int64");
-    return {Kind::kName, 0, std::move(name)};
+  Syntax ParseTypeName() {
+    if (!DTypeNamed(in_.token().text)) in_.Unexpected("'[', '_' or an element type such as int64");
+    return {.kind = Kind::kName, .text = std::string(in_.Take().text)};
   }
 
-  Expression ParseTypeSource() {
-    if (in_.Accept("@")) return {Kind::kAttribute, 0, in_.Word()};
-    if (!in_.SeesDigit()) return ParseTypeName();
-    return {Kind::kOperand, std::min(in_.Number(), kMaxOperands)};
+  Syntax ParseTypeSource() {
+    if (in_.Accept("@"))
+      return {.kind = Kind::kAttribute, .text = in_.Name("the name of an attribute")};
+    if (in_.token().kind != notation::Token::Kind::kInteger) return ParseTypeName();
+    return {.kind = Kind::kOperand, .number = in_.OperandNumber()};
   }
 
   TensorPattern ParseTensor(bool is_operand) {
@@ -90,7 +99,7 @@ class FormParser {
       }
       if (!is_operand && in_.Accept("$")) {
         tensor.kind = TensorPattern::Kind::kLikeOperand;
-        tensor.operand = static_cast<int>(std::min(in_.Number(), kMaxOperands));
+        tensor.operand = in_.OperandNumber();
       } else {
         tensor.kind = TensorPattern::Kind::kAxes;
         tensor.axes = ParseAxes(is_operand);
@@ -106,7 +115,7 @@ class FormParser {
   }
 
   std::vector<AxisPattern> ParseAxes(bool is_operand) {
-    const size_t start = in_.Position();
+    const size_t start = in_.token().offset;
     in_.Expect("[");
     std::vector<AxisPattern> axes;
     if (!in_.Sees("]")) {
@@ -120,7 +129,7 @@ class FormParser {
         std::find_if(axes.begin(), axes.end(), [](const auto& axis) { return axis.at; });
     if (is_operand && (std::count_if(axes.begin(), pin, variadic) > 1 ||
                        std::count_if(pin, axes.end(), variadic) > 1)) {
-      in_.Fail(start, "two `...` need an axis with `at` between them");
+      throw SyntaxError{start, "two '...' need an axis with 'at' between them"};
     }
     return axes;
   }
@@ -132,81 +141,73 @@ class FormParser {
     } else if (is_operand && in_.Accept("^")) {
       axis.match = AxisPattern::Match::kBroadcastTo;
     }
-    const size_t start = in_.Position();
+    const size_t start = in_.token().offset;
     axis.variadic = in_.Accept("...");
     if (!axis.variadic) {
-      axis.extent = in_.ParseExpression();
-      if (is_operand && in_.Accept("at")) axis.at = in_.ParseExpression();
+      axis.extent = in_.Parse();
+      if (is_operand && in_.Accept("at")) axis.at = in_.Parse();
     } else if (in_.Sees(",") || in_.Sees("]")) {
       // The bare `...` is a name too: in a result, it stands for the first one in the operands.
-      axis.extent = {Kind::kName, 0, "..."};
+      axis.extent = {.kind = Kind::kName, .text = "...", .is_list = true};
       const bool again = is_operand && !is_list_.try_emplace("...", true).second;
       if (again && axis.match == AxisPattern::Match::kEqual) axis.extent = {};
-      if (!is_list_.contains("...")) in_.Fail(start, "no operand has a bare `...`");
+      if (!is_list_.contains("...")) throw SyntaxError{start, "no operand has a bare '...'"};
     } else {
-      axis.extent = in_.ParsePostfix();
-      in_.MarkAsList(axis.extent);
+      in_.MarkAsList(axis.extent = in_.Parse());
     }
     if (axis.match == AxisPattern::Match::kBroadcast && axis.extent.kind != Kind::kName) {
-      in_.Fail(start, "expected a name after `~`");
+      throw SyntaxError{start, "expected a name after '~'"};
     }
     return axis;
   }
 
-  bool IsNew(const Expression& e) const {
-    return e.kind == Kind::kName && !is_list_.contains(e.text);
-  }
-
-  // `low <= name <= high`, in either direction, strict or not, with either end left out.
-  std::optional<Condition> AsBounds(const Expression& claim) const {
-    const std::vector<Expression>& chain = claim.arguments;
-    const auto name = std::find_if(chain.begin(), chain.end(), [&](auto& e) { return IsNew(e); });
-    if (!claim.Is("compare") || name == chain.end() || name - chain.begin() > 2 ||
-        chain.end() - name > 3) {
-      return std::nullopt;
+  // Reads `low <= name <= high` into `bounds`: in either direction, strict or not, with either end
+  // left out. False if `claim` is something else.
+  bool ReadBounds(const Syntax& claim, Condition& bounds) const {
+    if (claim.Is(Operator::kAnd)) {
+      return ReadBounds(claim.arguments[0], bounds) && ReadBounds(claim.arguments[1], bounds);
     }
-    Condition bounds = {Condition::Kind::kFreshSymbol, name->text, {Kind::kNumber}};
-    for (const int side : {-1, 1}) {
-      if (name == (side < 0 ? chain.begin() : chain.end() - 1)) continue;
-      const std::string& relation = name[side].text;
-      if (relation == "==" || relation == "!=") return std::nullopt;
-      const bool upper = (relation[0] == '<') == (side > 0);
-      const Expression margin = {Kind::kNumber, relation.size() == 1 ? 1 : 0};
-      (upper ? bounds.upper_bound : bounds.first) =
-          Expression{Kind::kCall, 0, upper ? "-" : "+", {name[side + side], margin}};
-    }
-    return bounds;
+    const bool rises = claim.Is(Operator::kLess) || claim.Is(Operator::kLessEqual);
+    if (!rises && !claim.Is(Operator::kGreater) && !claim.Is(Operator::kGreaterEqual)) return false;
+    const bool name_first = IsNew(claim.arguments[0]);
+    const Syntax& name = claim.arguments[name_first ? 0 : 1];
+    if (!IsNew(name) || (!bounds.text.empty() && bounds.text != name.text)) return false;
+    bounds.text = name.text;
+    const bool upper = rises == name_first;
+    const bool strict = claim.Is(Operator::kLess) || claim.Is(Operator::kGreater);
+    const Syntax margin = {.kind = Kind::kNumber, .number = strict ? 1 : 0};
+    (upper ? bounds.upper_bound : bounds.first) =
+        Syntax{.kind = Kind::kOperator,
+               .op = upper ? Operator::kSubtract : Operator::kAdd,
+               .arguments = {claim.arguments[name_first ? 1 : 0], margin}};
+    return true;
   }
 
   Condition ParseCondition() {
-    const size_t start = in_.Position();
-    Condition condition = {.first = in_.ParseExpression()};
-    std::vector<Scanner::Use> uses = in_.TakeUses();
-    if (IsNew(condition.first) && in_.Accept("=")) {
-      condition = {Condition::Kind::kDefinition, condition.first.text, in_.ParseExpression()};
-      uses = in_.TakeUses();
-    } else if (const std::optional<Condition> bounds = AsBounds(condition.first)) {
-      condition = *bounds;
-      uses.erase(std::find_if(uses.begin(), uses.end(),
-                              [&](const Scanner::Use& use) { return use.name == bounds->text; }));
-    } else {
-      condition.text = in_.TextSince(start);
+    const size_t start = in_.token().offset;
+    Syntax claim = in_.Parse();
+    Condition condition = {.kind = Condition::Kind::kFreshSymbol, .first = {.kind = Kind::kNumber}};
+    if (IsNew(claim) && in_.Accept("=")) {
+      condition = Condition{Condition::Kind::kDefinition, claim.text, in_.Parse()};
+    } else if (!ReadBounds(claim, condition)) {
+      condition = Condition{.text = std::string(in_.TextSince(start)), .first = std::move(claim)};
     }
-    CheckUses(uses);
+    NoteNames(condition.first);
+    NoteNames(condition.upper_bound);
     if (condition.kind != Condition::Kind::kRequirement) is_list_[condition.text] = false;
     return condition;
   }
 
-  Scanner& in_;
+  ExpressionParser& in_;
   std::map<std::string, bool> is_list_;  // For each name so far.
 };
 
-Signature ParseForms(Scanner& in) {
+Signature ParseForms(ExpressionParser& in) {
   Signature signature;
   do {
     signature.push_back(FormParser(in).Parse());
   } while (in.Accept("|"));
-  if (!in.AtEnd()) in.Expect(",");
+  if (!in.AtEnd()) in.Unexpected("',', '|' or the end");
   return signature;
 }
 
@@ -218,35 +219,50 @@ size_t NextDeclaration(std::string_view text, size_t from) {
   return text.size();
 }
 
-}  // namespace
-
-absl::StatusOr<Signature> ParseSignature(std::string_view text) {
-  Scanner in(text);
-  Signature signature = ParseForms(in);
-  if (!in.status().ok()) return in.status();
-  return signature;
+// From `start` to the end of `text`.
+Declaration ParseDeclaration(std::string_view text, size_t start) {
+  const auto in_name = [](char c) {
+    return absl::ascii_isalnum(c) || c == '_' || c == '.' || c == '-';
+  };
+  std::string op(text.begin() + start, std::find_if_not(text.begin() + start, text.end(), in_name));
+  ExpressionParser in(text, start + op.size());
+  if (op.empty()) in.Unexpected("the name of an op");
+  in.Expect(":");
+  if (in.Sees(":")) throw SyntaxError{in.token().offset, "write the op's name as 'domain.Op'"};
+  return {std::move(op), ParseForms(in)};
 }
 
-absl::StatusOr<std::vector<Declaration>> ParseDeclarations(std::string_view text) {
+absl::Status Located(std::string_view text, const SyntaxError& error) {
+  const std::string_view before = text.substr(0, error.offset);
+  return absl::InvalidArgumentError(
+      absl::StrFormat("line %d, column %d: %s", std::ranges::count(before, '\n') + 1,
+                      before.size() - before.rfind('\n'), error.cause));
+}
+
+}  // namespace
+
+absl::StatusOr<Signature> ParseSignature(std::string_view text) try {
+  ExpressionParser in(text, 0);
+  return ParseForms(in);
+} catch (const SyntaxError& error) {
+  return Located(text, error);
+}
+
+absl::StatusOr<std::vector<Declaration>> ParseDeclarations(std::string_view text) try {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  Scanner in(text);
   std::vector<Declaration> declarations;
   std::set<std::string> seen;
-  while (!in.AtEnd()) {
-    const size_t start = in.Position();
+  for (size_t start = ExpressionParser(text, 0).token().offset; start < text.size();) {
     const size_t end = NextDeclaration(text, start);
-    in.Restrict(start, end);
-    std::string op = in.Word(".-");
-    if (op.empty()) in.Fail("expected the name of an op");
-    if (!seen.insert(op).second) in.Fail(start, absl::StrFormat("`%s` is declared twice", op));
-    in.Expect(":");
-    if (in.Sees(":")) in.Fail("write the op's name as `domain.Op`");
-    declarations.push_back({std::move(op), ParseForms(in)});
-    in.Restrict(end, text.size());
+    const std::string& op =
+        declarations.emplace_back(ParseDeclaration(text.substr(0, end), start)).op;
+    if (!seen.insert(op).second) throw SyntaxError{start, "'" + op + "' is declared twice"};
+    start = end;
   }
-  if (!in.status().ok()) return in.status();
   return declarations;
+} catch (const SyntaxError& error) {
+  return Located(text, error);
 }
 
 }  // namespace dimsat::internal

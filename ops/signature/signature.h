@@ -8,30 +8,38 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "dimsat/notation.h"
 #include "dimsat/op.h"
 
 namespace dimsat::internal {
 
 // Operand numbers are cut off here, so that they fit an int.
-inline constexpr int64_t kMaxOperands = 1 << 30;
+inline constexpr int kMaxOperands = 1 << 30;
 
-struct Expression {
+using notation::Operator;
+
+struct Syntax {
   enum class Kind : uint8_t {
     kNumber,
     kString,
     kName,
     kAttribute,  // `text`, with its default as an argument if it has one.
     kOperand,    // `number`, likewise.
-    kCall,       // `text` is a function or an operator; "[]" indexes.
+    kOperator,   // `op`, of the solver's.
+    kCall,       // `text` is a function that only signatures have; "[]" indexes.
     kWildcard,
   };
 
   Kind kind = Kind::kWildcard;
+  Operator op = Operator::kNumber;
   int64_t number = 0;
   std::string text;
-  std::vector<Expression> arguments;
+  std::vector<Syntax> arguments;
+  size_t offset = 0;     // Of a name, in the text.
+  bool is_list = false;  // It stands for several integers.
 
   bool Is(std::string_view call) const { return kind == Kind::kCall && text == call; }
+  bool Is(Operator wanted) const { return kind == Kind::kOperator && op == wanted; }
 };
 
 // One entry between the brackets.
@@ -40,8 +48,8 @@ struct AxisPattern {
 
   Match match = Match::kEqual;
   bool variadic = false;
-  Expression extent;
-  std::optional<Expression> at;
+  Syntax extent;
+  std::optional<Syntax> at;
 };
 
 struct TensorPattern {
@@ -52,7 +60,7 @@ struct TensorPattern {
   int operand = 0;
   // The sources of its element type, the first known of which counts: a name, an attribute, or
   // the number of an operand.
-  std::vector<Expression> dtype;
+  std::vector<Syntax> dtype;
   bool optional = false;
   bool repeats = false;
 };
@@ -64,13 +72,13 @@ struct Condition {
   // The name that it introduces, or the text of the requirement.
   std::string text;
   // The claim, the definition, or the lower bound.
-  Expression first;
-  Expression upper_bound;  // A wildcard for none.
+  Syntax first;
+  Syntax upper_bound;  // A wildcard for none.
 };
 
 struct SignatureForm {
   std::vector<TensorPattern> operands;
-  std::optional<Expression> guard;
+  std::optional<Syntax> guard;
   std::vector<TensorPattern> results;
   std::vector<Condition> conditions;
 };

@@ -28,6 +28,8 @@ std::string_view Describe(Fault fault) {
       return "a symbol's name is not an identifier, or is declared with another domain";
     case Fault::kInterrupted:
       return "the call was interrupted";
+    case Fault::kUnknown:
+      return "nothing is known of it";
   }
   return "";
 }

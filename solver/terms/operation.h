@@ -2,42 +2,14 @@
 // the condition under which Python would not have divided by zero on the way to it.
 #pragma once
 
-#include <cstdint>
 #include <span>
 
+#include "dimsat/notation.h"
 #include "terms/polynomial.h"
 
 namespace dimsat::internal {
 
-enum class Op : uint8_t {
-  kNumber,
-  kName,
-  kBoolean,
-  kNegate,
-  kAdd,
-  kSubtract,
-  kMultiply,
-  kFloorDiv,
-  kCeilDiv,
-  kTruncDiv,
-  kMod,
-  kMin,
-  kMax,
-  kAbs,
-  kBroadcast,
-  kSelect,
-  kScale32,
-  kCount,  // 1 for true and 0 for false.
-  kEqual,
-  kNotEqual,
-  kLess,
-  kLessEqual,
-  kGreater,
-  kGreaterEqual,
-  kNot,
-  kAnd,
-  kOr,
-};
+using Op = notation::Operator;
 
 // `term` has the expression's value wherever `defined` holds.
 struct Partial {

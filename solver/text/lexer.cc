@@ -12,6 +12,8 @@ namespace dimsat {
 namespace internal {
 namespace {
 
+using TokenKind = Token::Kind;
+
 bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 bool IsWordCharacter(char c) { return absl::ascii_isalnum(c) || c == '_'; }
 
@@ -39,7 +41,9 @@ Token WordAt(std::string_view text, size_t offset) {
   return {TokenKind::kWord, Op::kName, word, offset};
 }
 
-[[noreturn]] void RejectCharacter(std::string_view text, size_t offset) {
+}  // namespace
+
+std::optional<std::string> Respelling(std::string_view text) {
   static constexpr std::array<std::pair<std::string_view, std::string_view>, 14> kSpellings = {{
       {"&&", "and"},
       {"||", "or"},
@@ -56,53 +60,40 @@ Token WordAt(std::string_view text, size_t offset) {
       {"\u00d7", "*"},
       {"\u00a0", " "},
   }};
-  const std::string_view rest = text.substr(offset);
   for (const auto& [typed, meant] : kSpellings) {
-    if (rest.starts_with(typed)) {
-      throw SyntaxError{offset, absl::StrFormat("write '%s' instead of '%s'", meant, typed)};
-    }
+    if (text.starts_with(typed)) return absl::StrFormat("write '%s' instead of '%s'", meant, typed);
   }
-  if (rest.starts_with("**") || rest.starts_with('^')) {
-    throw SyntaxError{offset, "there are no powers; write a product such as 'n * n'"};
+  if (text.starts_with('/'))
+    return "'/' does not say how to round; write 'a // b' or 'ceildiv(a, b)'";
+  if (text.starts_with("**") || text.starts_with('^')) {
+    return "there are no powers; write a product such as 'n * n'";
   }
-  if (!absl::ascii_isprint(rest[0])) {
-    throw SyntaxError{offset, "unexpected character; expressions are printable ASCII"};
-  }
-  throw SyntaxError{offset, absl::StrFormat("unexpected character '%c'", rest[0])};
+  if (!absl::ascii_isprint(text[0])) return "unexpected character; expressions are printable ASCII";
+  return std::nullopt;
 }
-
-}  // namespace
 
 Token NextToken(std::string_view text, size_t offset) {
   while (offset < text.size() && absl::ascii_isspace(text[offset])) ++offset;
   if (offset == text.size()) return {TokenKind::kEnd, Op::kNumber, {}, offset};
   const char c = text[offset];
   const char next = offset + 1 < text.size() ? text[offset + 1] : '\0';
-  const auto mark = [&](TokenKind kind) {
-    return Token{kind, Op::kNumber, {&text[offset], 1}, offset};
+  const auto mark = [&](size_t length, TokenKind kind = TokenKind::kMark) {
+    return Token{kind, Op::kNumber, {&text[offset], length}, offset};
   };
   const auto sign = [&](Op op, size_t length) {
     return Token{TokenKind::kOperator, op, {&text[offset], length}, offset};
   };
   switch (c) {
-    case '(':
-      return mark(TokenKind::kOpen);
-    case ')':
-      return mark(TokenKind::kClose);
-    case '[':
-      return mark(TokenKind::kOpenBracket);
-    case ']':
-      return mark(TokenKind::kCloseBracket);
-    case ',':
-      return mark(TokenKind::kComma);
     case '+':
       return sign(Op::kAdd, 1);
     case '-':
-      return sign(Op::kSubtract, 1);
+      return next == '>' ? mark(2) : sign(Op::kSubtract, 1);
+    case '*':
+      return next == '*' ? mark(2) : sign(Op::kMultiply, 1);
     case '%':
       return sign(Op::kMod, 1);
     case '/':
-      return next == '/' ? sign(Op::kFloorDiv, 2) : mark(TokenKind::kSlash);
+      return next == '/' ? sign(Op::kFloorDiv, 2) : mark(1);
     case '<':
       return next == '=' ? sign(Op::kLessEqual, 2) : sign(Op::kLess, 1);
     case '>':
@@ -112,10 +103,11 @@ Token NextToken(std::string_view text, size_t offset) {
   }
   if (IsDigit(c) || (c == '.' && IsDigit(next))) return NumberAt(text, offset);
   if (IsWordCharacter(c)) return WordAt(text, offset);
-  if (c == '*' && next != '*') return sign(Op::kMultiply, 1);
   if (c == '=' && next == '=') return sign(Op::kEqual, 2);
   if (c == '!' && next == '=') return sign(Op::kNotEqual, 2);
-  RejectCharacter(text, offset);
+  const size_t closing_quote = c == '"' ? text.find('"', offset + 1) : text.npos;
+  if (closing_quote != text.npos) return mark(closing_quote + 1 - offset, TokenKind::kString);
+  return mark(text.substr(offset).starts_with("...") ? 3 : c == '|' && next == '|' ? 2 : 1);
 }
 
 std::optional<Op> FunctionNamed(std::string_view name) {

@@ -1,8 +1,7 @@
-// Splits an expression into tokens, and says what to write for what Python spells otherwise.
+// Splits text into tokens, and says what to write for what Python spells otherwise.
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,34 +10,13 @@
 
 namespace dimsat::internal {
 
-struct SyntaxError {
-  size_t offset;
-  std::string cause;
-};
+using notation::Token;
 
-enum class TokenKind : uint8_t {
-  kEnd,
-  kInteger,
-  kDecimal,
-  kWord,
-  kOperator,
-  kSlash,
-  kOpen,
-  kClose,
-  kOpenBracket,
-  kCloseBracket,
-  kComma,
-};
-
-struct Token {
-  TokenKind kind = TokenKind::kEnd;
-  Op op = Op::kNumber;  // Of kOperator.
-  std::string_view text;
-  size_t offset = 0;
-};
-
-// The token at or after `offset`. Throws SyntaxError.
+// The token at or after `offset`. Any text has one: it is for a parser to refuse it.
 Token NextToken(std::string_view text, size_t offset);
+
+// What to write instead, if `text` starts with a mark that is a known mistake.
+std::optional<std::string> Respelling(std::string_view text);
 
 // The function called `name`, in our spelling or Paddle's.
 std::optional<Op> FunctionNamed(std::string_view name);

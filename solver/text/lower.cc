@@ -1,8 +1,7 @@
 #include "text/syntax.h"
 
-namespace dimsat::internal {
-
-size_t Arity(Op op) {
+size_t dimsat::notation::Arity(Operator op) {
+  using Op = Operator;
   switch (op) {
     case Op::kNumber:
     case Op::kName:
@@ -20,6 +19,8 @@ size_t Arity(Op op) {
       return 2;
   }
 }
+
+namespace dimsat::internal {
 
 void Lower(TermStore& terms, std::span<const Instruction> code,
            absl::FunctionRef<Id(std::string_view)> resolve_name, std::vector<Operand>& stack) {

@@ -1,7 +1,6 @@
 // Reads an expression into type-checked postfix code.
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -18,21 +17,8 @@ inline constexpr size_t kMaxInstructions = 200000;
 // The value of a kName that was written `signed(name)`.
 inline constexpr Int kSignedName = 1;
 
-struct Instruction {
-  Int value = 0;          // Of kNumber, kBoolean and kName.
-  std::string_view name;  // Of kName. Points into the text.
-  Op op = Op::kNumber;
-};
-
-size_t Arity(Op op);
-
-enum class Grammar : uint8_t {
-  kDim,
-  kPredicate,
-  kEither,
-  kShape,  // A bracketed list of dims: the code leaves one value for each.
-  kRule,   // Either; p and q are predicates, and scale32 takes its factor as two integers.
-};
+using notation::Grammar;
+using notation::Instruction;
 
 // Replaces the contents of `code`. An error gives the column and the cause.
 absl::Status ParseText(std::string_view text, Grammar grammar, std::vector<Instruction>& code);

@@ -1,3 +1,4 @@
+#include "absl/strings/str_join.h"
 #include "dimsat/op_rules.h"
 #include "graph/support.h"
 #include "ops/text_graph.h"
@@ -40,6 +41,7 @@ TEST(Signatures, GiveResultsAndRequirements) {
       {"[a] -> [h] where h = a // @heads, a % @heads == 0", "v heads=4", "float32[k // 4]",
        "k % 4 == 0"},
       {"[a] -> [a - 3]", "v", "float32[k - 3]", "k >= 3"},
+      {"[in, or] -> [or, scale32(in, 0.7), -(1 < in < 1)]", "x", "float32[6, scale32(n, 0.7), 0]"},
       {"[a, b], [b] -> [b]", "blob v", "float32[k]"},
       {"[~...s], [~...s] -> [...s]", "x blob", "float32[...]"},
       {"[a] -> [1] | [a, b] -> [2]", "blob", "float32[...]"},
@@ -82,21 +84,21 @@ TEST(Signatures, NameWhatANodeGetsWrong) {
 
 TEST(Signatures, ErrorsGiveThePlaceAndAddNothing) {
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {"B [n] -> [n]", "line 2, column 3: expected `:`"},
-      {"B: [n] -> [m]", "line 2, column 12: `m` is in no operand"},
-      {"B: [n] -> [n / 2]", "column 14: write `//`"},
-      {"B: [n] -> [n] where n = 2", "write `==`"},
-      {"B: [n] -> [n] where n > 1 && n < 5", "write `and`"},
-      {"B: [n] -> [log(n)]", "no function `log`"},
-      {"B: [n] -> [min(n)]", "does not take 1"},
-      {"B: [...a, ...b] -> []", "two `...`"},
+      {"B [n] -> [n]", "line 2, column 3: expected ':'"},
+      {"B: [n] -> [m]", "line 2, column 12: 'm' is in no operand"},
+      {"B: [n] -> [n / 2]", "column 14: '/' does not say how to round"},
+      {"B: [n] -> [n] where n = 2", "write '=='"},
+      {"B: [n] -> [n] where n > 1 && n < 5", "write 'and'"},
+      {"B: [n] -> [log(n)]", "unknown function 'log'"},
+      {"B: [n] -> [ceildiv(n)]", "another argument"},
+      {"B: [...a, ...b] -> []", "two '...'"},
       {"B: [...a] -> [a]", "both for one axis and for several"},
       {"B: float[n] -> [n]", "element type"},
       {"B: [n] -> [99999999999999999999]", "63 bits"},
-      {"B: [n]", "expected `->`"},
+      {"B: [n]", "expected '->'"},
       {"A: [] -> []", "declared twice"},
-      {"B: [n] -> [" + std::string(100000, '('), "nested too deeply"},
-      {"B: [n] -> [" + std::string(100000, '-'), "too long"},
+      {"B: [n] -> [" + std::string(100000, '('), "nests more than"},
+      {"B: [n] -> [" + absl::StrJoin(std::vector<std::string>(5000, "n"), " + ") + "]", "too long"},
   };
   for (const auto& [text, message] : cases) {
     OpRules rules;

@@ -22,7 +22,7 @@
 namespace dimsat {
 
 // A Dim that is not ok(), for an extent about which nothing is known.
-Dim NoDim();
+inline Dim NoDim() { return Dim::Unknown(); }
 
 class Shape {
  public:

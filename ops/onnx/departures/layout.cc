@@ -33,7 +33,7 @@ class LooseConcat {
  public:
   LooseConcat(Op& op, Parts parts) : op_(op), parts_(parts) {
     for (const Symbolic* part : parts) {
-      empty_.push_back(part->ranked() ? IsEmpty(op, part->shape()) : NoDim() == 0);
+      empty_.push_back(part->ranked() ? IsEmpty(op, part->shape()) : Predicate::Unknown());
       if (empty_.back().IsFalse() && filled_ == nullptr) filled_ = part;
     }
   }

@@ -43,6 +43,7 @@ enum class Fault : uint8_t {
   kMixedSolvers,
   kBadSymbol,
   kInterrupted,
+  kUnknown,
 };
 
 template <std::integral T>
@@ -57,6 +58,8 @@ class Handle {
   bool ok() const { return fault_ == Fault::kNone; }
   // Why ok() is false.
   std::string_view problem() const;
+  // Whether it comes from Unknown(), and not from a failure.
+  bool IsUnknown() const { return fault_ == Fault::kUnknown; }
 
   // The symbols that occur in it, in the order of their declaration.
   std::vector<Dim> Symbols() const;
@@ -66,6 +69,7 @@ class Handle {
 
  protected:
   Handle() = default;
+  explicit Handle(Fault fault) : fault_(fault) {}
   explicit Handle(int64_t constant, bool fits = true)
       : bits_(fits ? constant : 0), fault_(fits ? Fault::kNone : Fault::kOverflow) {}
 
@@ -95,6 +99,8 @@ class Dim : public internal::Handle {
   template <std::integral T>
     requires(!std::same_as<T, bool>)
   Dim(T constant) : Handle(static_cast<int64_t>(constant), internal::FitsInt64(constant)) {}
+  // Stands for a value about which nothing is known. It is not ok().
+  static Dim Unknown() { return Dim(internal::Fault::kUnknown); }
 
   // The value, if the normal form is a 64-bit constant.
   std::optional<int64_t> AsConstant() const { return Constant(); }
@@ -106,6 +112,9 @@ class Dim : public internal::Handle {
   std::string ToString() const;
   // The same with `signed(x)` for each signed symbol, so that any solver reads it as it was meant.
   std::string ToPortableString() const;
+
+ private:
+  explicit Dim(internal::Fault fault) : Handle(fault) {}
 };
 
 // A condition on dimensions. It does not convert to bool, so `if (dim > 0)` does not compile:
@@ -115,6 +124,7 @@ class Predicate : public internal::Handle {
   Predicate() : Handle(1) {}
   template <std::same_as<bool> T>
   Predicate(T constant) : Handle(constant ? 1 : 0) {}
+  static Predicate Unknown() { return Predicate(internal::Fault::kUnknown); }
 
   // Whether the normal form is that constant. False says nothing about the value.
   bool IsTrue() const { return Constant() == 1; }
@@ -126,6 +136,9 @@ class Predicate : public internal::Handle {
   // The operands of a top-level `and` (`or`), or else the predicate alone.
   std::vector<Predicate> Conjuncts() const;
   std::vector<Predicate> Disjuncts() const;
+
+ private:
+  explicit Predicate(internal::Fault fault) : Handle(fault) {}
 };
 
 Dim operator+(const Dim& a, const Dim& b);
