@@ -12,6 +12,8 @@
 #include "absl/strings/str_format.h"
 #include "dimsat/executor.h"
 #include "dimsat/graph_builder.h"
+#include "dimsat/status_macros.h"
+#include "sketch/contents.h"
 
 namespace dimsat {
 namespace {
@@ -37,12 +39,18 @@ class SketchScanner {
     if (found) ++at_;
     return found;
   }
+  bool Take(std::string_view word) {
+    Peek();
+    const bool found = text_.substr(at_).starts_with(word);
+    if (found) at_ += word.size();
+    return found;
+  }
   void Expect(char c) {
     if (!Take(c)) Fail(absl::StrFormat("'%c'", c));
   }
-  void ExpectEnd() {
+  bool AtEnd() {
     Peek();
-    if (at_ < text_.size()) Fail("the end");
+    return at_ == text_.size();
   }
 
   // Empty if none comes next.
@@ -62,15 +70,20 @@ class SketchScanner {
     Expect(quote);
     return text;
   }
-  // Up to a comma or a bracket that is not inside parentheses.
-  std::string Extent() {
-    int depth = 0;
-    std::string text(While([&depth](char c) {
-      depth += static_cast<int>(c == '(') - static_cast<int>(c == ')');
-      return c != ']' && (c != ',' || depth > 0);
-    }));
-    absl::StripAsciiWhitespace(&text);
-    return text;
+  // The entries of a list that ends in `close`, as text. Commas inside parentheses do not count.
+  std::vector<std::string> Formulas(char close) {
+    std::vector<std::string> formulas;
+    List(close, [&] {
+      int depth = 0;
+      std::string& text = formulas.emplace_back(While([&](char c) {
+        if (depth <= 0 && (c == ',' || c == close)) return false;
+        depth += static_cast<int>(c == '(') - static_cast<int>(c == ')');
+        return c != ']';
+      }));
+      absl::StripAsciiWhitespace(&text);
+      if (text.empty()) Fail(close == ']' ? "an extent" : "a formula");
+    });
+    return formulas;
   }
 
   // `a, b =`, or at most one name. Takes nothing if they do not come next.
@@ -132,22 +145,35 @@ class SketchParser {
   SketchParser(Dialect dialect, SketchScanner scanner, int opset)
       : in_(std::move(scanner)), builder_(dialect, opset) {}
 
-  absl::StatusOr<Graph> Parse() && {
-    for (auto names = in_.Targets(true); !names.empty(); names = in_.Targets(true)) {
-      const std::vector<ValueId> values = Expression(names.size());
-      if (values.size() != names.size()) in_.Fail("a call, for several names");
-      for (size_t i = 0; i < values.size() && in_.status().ok(); ++i) {
-        names_[names[i]] = values[i] == kAbsent ? kAbsent : builder_.Rename(values[i], names[i]);
-      }
+  absl::StatusOr<runtime::Sketch> Parse() && {
+    std::vector<ValueId> results;
+    do {
+      const std::vector<std::string_view> names = in_.Targets(true);
+      results = names.empty() ? Results() : Assignment(names);
+      if (in_.AtEnd()) break;
+      if (names.empty()) in_.Fail("the end");
       in_.Expect(';');
-    }
-    const std::vector<ValueId> results = Results();
-    in_.ExpectEnd();
-    if (!in_.status().ok()) return in_.status();
-    return std::move(builder_).Finish(results);
+    } while (!in_.AtEnd());
+    DIMSAT_RETURN_IF_ERROR(in_.status());
+    return runtime::Sketch{std::move(builder_).Finish(results), std::move(contents_)};
   }
 
  private:
+  // Gives the values that have a name other than `_`.
+  std::vector<ValueId> Assignment(const std::vector<std::string_view>& names) {
+    const std::vector<ValueId> values = Expression(names.size());
+    if (values.size() != names.size()) in_.Fail("a call, for several names");
+    std::vector<ValueId> named;
+    for (size_t i = 0; i < values.size() && in_.status().ok(); ++i) {
+      if (Bind(names[i], values[i]) != kAbsent && names[i] != "_") named.push_back(values[i]);
+    }
+    return named;
+  }
+
+  ValueId Bind(std::string_view name, ValueId value) {
+    return names_[name] = value == kAbsent ? kAbsent : builder_.Rename(value, name);
+  }
+
   std::vector<ValueId> Results() {
     std::vector<ValueId> results;
     const auto add = [&] {
@@ -166,31 +192,72 @@ class SketchParser {
 
   // Never empty.
   std::vector<ValueId> Expression(size_t results) {
+    SketchScanner ahead = in_;
+    const std::string_view name = ahead.Name();
+    if (name.empty() || !ahead.Take(":=")) return Term(results);
+    in_ = ahead;
+    return {Bind(name, Term(1)[0])};
+  }
+
+  std::vector<ValueId> Term(size_t results) {
     const std::string_view name = in_.PeekName();
     if (name.empty() || name == "True" || name == "False") {
       return {builder_.Initializer(MakeConstant(Literal()))};
     }
     in_.Name();
     if (const std::optional<DType> dtype = DTypeNamed(name)) {
-      return {in_.Take('[') ? Input(*dtype) : builder_.Initializer(TypedConstant(*dtype))};
+      return {in_.Peek() == '(' ? builder_.Initializer(TypedConstant(*dtype)) : Input(*dtype)};
     }
-    if (in_.Take('(')) return CallOp(name, results);
+    if (in_.Take('(')) return Declared(CallOp(name, results));
     const auto known = names_.find(name);
     if (known != names_.end()) return {known->second};
     if (name != "None") in_.Fail(absl::StrFormat("'%s' to be defined", name));
     return {kAbsent};
   }
 
+  Type TensorType(DType dtype) {
+    if (!in_.Take('[')) return {.kind = Type::Kind::kTensor, .dtype = dtype};
+    std::vector<ExtentSpec> dims;
+    for (const std::string& text : in_.Formulas(']')) {
+      const std::optional<int64_t> size = ReadWhole<int64_t>(text);
+      if (text != "()") dims.push_back(size ? ExtentSpec(*size) : ExtentSpec(text));
+    }
+    return builder_.TensorType(dtype, dims);
+  }
+
   ValueId Input(DType dtype) {
     if (open_regions_ > 0) in_.Fail("inputs to be named outside the lambda");
-    std::vector<ExtentSpec> dims;
-    in_.List(']', [&] {
-      const std::string text = in_.Extent();
-      const std::optional<int64_t> size = ReadWhole<int64_t>(text);
-      if (text.empty()) in_.Fail("an extent");
-      if (text != "()") dims.push_back(size ? ExtentSpec(*size) : ExtentSpec(text));
+    const std::string name = absl::StrFormat("input%d", contents_.size());
+    const ValueId input = builder_.Input(name, TensorType(dtype));
+    runtime::Contents& contents = contents_.emplace_back();
+    if (in_.Take(".holding(")) contents.holding = in_.Formulas(')');
+    if (in_.Take(".offsets(")) contents.offsets = in_.Formulas(')');
+    return input;
+  }
+
+  // Up to a closing parenthesis.
+  std::vector<Type> Types() {
+    std::vector<Type> types;
+    in_.List(')', [&] {
+      if (in_.Take('(')) {
+        types.push_back(builder_.ContainerType(Type::Kind::kTuple, Types()));
+      } else if (const std::optional<DType> dtype = DTypeNamed(in_.Name())) {
+        types.push_back(TensorType(*dtype));
+      } else {
+        in_.Fail("a type");
+      }
     });
-    return builder_.Input(absl::StrFormat("input%d", inputs_++), dtype, dims);
+    return types;
+  }
+
+  std::vector<ValueId> Declared(std::vector<ValueId> results) {
+    if (!in_.Take(".declared(")) return results;
+    const std::vector<Type> types = Types();
+    if (types.size() > results.size()) in_.Fail("no more types than results");
+    for (size_t i = 0; i < types.size() && in_.status().ok(); ++i) {
+      builder_.Declare(results[i], types[i]);
+    }
+    return results;
   }
 
   std::vector<ValueId> CallOp(std::string_view op, size_t results) {
@@ -307,13 +374,14 @@ class SketchParser {
   SketchScanner in_;
   GraphBuilder builder_;
   std::map<std::string_view, ValueId> names_;
-  int inputs_ = 0;
+  std::vector<runtime::Contents> contents_;
   int open_regions_ = 0;
 };
 
 }  // namespace
 
-absl::StatusOr<Graph> ParseSketch(Dialect dialect, std::string_view text) {
+absl::StatusOr<runtime::Sketch> runtime::ParseSketchWithContents(Dialect dialect,
+                                                                 std::string_view text) {
   SketchScanner scanner(text);
   std::optional<int> opset = 21;
   if (scanner.PeekName() == "opset") {
@@ -324,6 +392,11 @@ absl::StatusOr<Graph> ParseSketch(Dialect dialect, std::string_view text) {
     scanner.Expect(';');
   }
   return SketchParser(dialect, std::move(scanner), opset.value_or(0)).Parse();
+}
+
+absl::StatusOr<Graph> ParseSketch(Dialect dialect, std::string_view text) {
+  DIMSAT_ASSIGN_OR_RETURN(runtime::Sketch sketch, runtime::ParseSketchWithContents(dialect, text));
+  return std::move(sketch.graph);
 }
 
 }  // namespace dimsat

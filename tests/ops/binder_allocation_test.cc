@@ -4,7 +4,7 @@
 
 #include "dimsat/binder.h"
 #include "graph/support.h"
-#include "ops/text_graph.h"
+#include "ops/inferred.h"
 
 namespace {
 thread_local size_t allocations = 0;
@@ -26,10 +26,10 @@ namespace dimsat {
 namespace {
 
 TEST(Binding, AllocatesNothing) {
-  const Inferred model("x : float32[n,k]; y = Reshape x [-1,8]");
+  const Inferred model("x = float32[n, k]; y = Reshape(x, [-1, 8])");
   const size_t at_start = allocations;
   Binder binder = Must(Binder::Compile(model));
-  const ValueId y = model.ids.at("y");
+  const ValueId y = model.Id("y");
   const size_t compiled = allocations;
   int64_t rows = 0;
   for (int64_t n = 1; n <= 8; ++n) {

@@ -8,7 +8,7 @@
 #include "dimsat/binder.h"
 #include "dimsat/model_io.h"
 #include "graph/support.h"
-#include "ops/text_graph.h"
+#include "ops/inferred.h"
 
 namespace dimsat {
 namespace {

@@ -3,7 +3,7 @@
 #include "absl/strings/str_format.h"
 #include "dimsat/op_rules.h"
 #include "graph/support.h"
-#include "ops/text_graph.h"
+#include "ops/inferred.h"
 
 namespace dimsat {
 namespace {
@@ -12,17 +12,18 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
 const std::string kInputs = R"(
-  x : float32[n,2]; w : float32[t]; row : float32[1,2]; flag : bool[]
-  trips = Size w; count = Size x
+  x = float32[n, 2]; w = float32[t]; row = float32[1, 2]; flag = bool[()];
+  trips = Size(w); count = Size(x);
 )";
 
 TEST(Branches, JoinAsSelectOnAShapeCondition) {
-  Inferred model(kInputs + "c = Greater trips 4; y = If c { -> x } { b = Concat x x axis=0 -> b }");
+  Inferred model(kInputs + "y = If(Greater(trips, 4), lambda: x, lambda: Concat(x, x, axis=0))");
   EXPECT_TRUE(model.Has("y", "[select(t > 4, n, 2 * n), 2]"));
 }
 
 TEST(Branches, JoinAsOneBoundedSymbolOnData) {
-  Inferred model(kInputs + "y z = If flag { -> x x } { b = Concat x x axis=0 -> b b }");
+  Inferred model(kInputs +
+                 "y, z = If(flag, lambda: (x, x), lambda: (b := Concat(x, x, axis=0), b))");
   const SymbolInfo& rows = model.SymbolAt("y", 0);
   EXPECT_EQ(rows.origin, Origin::kData);
   EXPECT_EQ(rows.min.value_or(NoDim()).ToString(), "n");
@@ -31,41 +32,42 @@ TEST(Branches, JoinAsOneBoundedSymbolOnData) {
 }
 
 TEST(Branches, BoundASizeFromInsideByOuterSymbols) {
-  Inferred model(
-      kInputs + "y = If flag { a = NonZero w -> a } { b = NonZero row; c = Slice b [0] [1] -> c }");
+  Inferred model(kInputs +
+                 "y = If(flag, lambda: NonZero(w), lambda: Slice(NonZero(row), [0], [1]))");
   EXPECT_EQ(model.SymbolAt("y", 1).max.value_or(NoDim()).ToString(), "max(t, 2)");
 }
 
 TEST(Branches, RequireOnlyUnderTheirCondition) {
-  Inferred model(kInputs + "c = Greater trips 4; y = If c { a = Reshape x [3,2] -> a } { -> x }");
+  Inferred model(kInputs + "y = If(Greater(trips, 4), lambda: Reshape(x, [3, 2]), lambda: x)");
   EXPECT_TRUE(model.Accepts("t <= 4 or n == 3"));
   EXPECT_TRUE(model.Has("y", "[n, 2]"));
 }
 
 TEST(Branches, OnDataRequireThatOneCanRun) {
-  Inferred model(kInputs + "y = If flag { a = Reshape x [3,2] -> a } { b = Reshape x [5,2] -> b }");
+  Inferred model(kInputs + "If(flag, lambda: Reshape(x, [3, 2]), lambda: Reshape(x, [5, 2]))");
   EXPECT_TRUE(model.Accepts("n == 3 or n == 5"));
 }
 
 TEST(Branches, ThatCannotRunRuleOutTheirCondition) {
-  const std::string broken = "{ a = Reshape row [3] -> a }";
-  Inferred model(kInputs + "c = Greater trips 4; y = If c " + broken + " { -> w }");
+  const std::string broken = ", lambda: Reshape(row, [3])";
+  Inferred model(kInputs + "y = If(Greater(trips, 4)" + broken + ", lambda: w)");
   EXPECT_TRUE(model.Accepts("t <= 4"));
   EXPECT_TRUE(model.Has("y", "[t]"));
-  EXPECT_THAT(Inferred(kInputs + "y = If flag " + broken + " { -> w }").warnings[0],
+  EXPECT_THAT(Inferred(kInputs + "If(flag" + broken + ", lambda: w)").warnings.at(0),
               HasSubstr("fails whenever it runs"));
-  EXPECT_THAT(ProblemWith(kInputs + "y = If flag " + broken + " " + broken), HasSubstr("Reshape"));
-  EXPECT_THAT(ProblemWith(kInputs + "y = If false " + broken + " { -> w }"), IsEmpty());
+  EXPECT_THAT(ProblemWith(kInputs + "If(flag" + broken + broken + ")"), HasSubstr("Reshape"));
+  EXPECT_THAT(ProblemWith(kInputs + "If(False" + broken + ", lambda: w)"), IsEmpty());
 }
 
 TEST(Loops, AreRightForZeroIterations) {
-  Inferred model(kInputs + "y = Loop trips true x { i go a | -> go row }", {.allow_empty = {"t"}});
+  Inferred model(kInputs + "y = Loop(trips, True, x, lambda i, go, a: (go, row))",
+                 {.allow_empty = {"t"}});
   EXPECT_TRUE(model.Has("y", "[select(t == 0, n, 1), 2]"));
 }
 
 TEST(Loops, DoNotDivideByZeroIfTheyDoNotRun) {
-  const Inferred model(kInputs + R"(k = Shape w; to = Concat k [-1] axis=0
-    y = Loop trips true x { i go a | b = Reshape x to allowzero=1 -> go b })",
+  const Inferred model(kInputs + R"(to = Concat(Shape(w), [-1], axis=0);
+    y = Loop(trips, True, x, lambda i, go, a: (go, Reshape(x, to, allowzero=1))))",
                        {.allow_empty = {"t"}});
   const Dim columns = model["y"].shape()[1];
   EXPECT_EQ(Solver::Evaluate(columns, {{"n", 3}, {"t", 0}}).value_or(-1), 2) << columns;
@@ -74,64 +76,62 @@ TEST(Loops, DoNotDivideByZeroIfTheyDoNotRun) {
 
 TEST(Loops, RequireNothingIfTheyDoNotRun) {
   Inferred model(kInputs +
-                 "k = Sub trips 3; y = Loop k true x { i go a | b = Reshape a [5,2] -> go b }");
+                 "Loop(Sub(trips, 3), True, x, lambda i, go, a: (go, Reshape(a, [5, 2])))");
   EXPECT_TRUE(model.Accepts("t <= 3 or n == 5"));
 }
 
 TEST(Loops, RequireWhatTheLastIterationNeeds) {
-  Inferred model(kInputs + "y = Loop trips true { i go | a = Gather x i -> go a }");
+  Inferred model(kInputs + "y = Loop(trips, True, lambda i, go: (go, Gather(x, i)))");
   EXPECT_TRUE(model.Accepts("t <= n"));
   EXPECT_TRUE(model.Has("y", "[t, 2]"));
 }
 
 TEST(Loops, FollowAChangeThatTakesTwoIterations) {
-  Inferred model(kInputs + R"(p q = Loop trips true x x { i go a b |
-                                c = Concat a row axis=0 -> go c a })");
+  Inferred model(kInputs + R"(p, q = Loop(trips, True, x, x,
+                                          lambda i, go, a, b: (go, Concat(a, row, axis=0), a)))");
   EXPECT_TRUE(model.Has("p", "[n + t, 2]"));
   EXPECT_FALSE(model.Has("q", "[n, 2]"));
 }
 
 TEST(Loops, StopWhenAShrinkingAxisRunsOut) {
-  Inferred model(kInputs + R"(y z = Loop _ true w x { i go a b |
-    rest = Slice a [1] [9223372036854775807]; left = Size rest; more = Greater left 0
-    c = Concat b row axis=0 -> more rest c })");
+  Inferred model(kInputs + R"(y, z = Loop(None, True, w, x, lambda i, go, a, b: (
+    Greater(Size(rest := Slice(a, [1], [9223372036854775807])), 0), rest, Concat(b, row, axis=0))))");
   EXPECT_TRUE(model.Has("y", "[0]"));
   EXPECT_TRUE(model.Has("z", "[n + t, 2]"));
 }
 
 TEST(Loops, BoundTheTripsWhenDataMayEndThem) {
-  Inferred model(kInputs + R"(k y = Loop _ true 0 { i go j |
-    next = Add j 1; below = Less next trips; more = And below flag -> more next row })");
+  Inferred model(kInputs + R"(k, y = Loop(None, True, 0,
+    lambda i, go, j: (And(Less(next := Add(j, 1), trips), flag), next, row)))");
   const SymbolInfo& trips = model.SymbolAt("y", 0);
   EXPECT_EQ(trips.min.value_or(NoDim()).ToString(), "1");
   EXPECT_EQ(trips.max.value_or(NoDim()).ToString(), "t");
 }
 
 TEST(Loops, WithNoClosedFormGetABoundOrAreUnrolled) {
-  const std::string doubling = " true x { i go a | b = Concat a a axis=0 -> go b }";
-  EXPECT_EQ(Inferred(kInputs + "y = Loop trips" + doubling).SymbolAt("y", 0).min->ToString(), "n");
-  Inferred unrolled(kInputs + "y = Loop 5" + doubling);
+  const std::string doubling = ", True, x, lambda i, go, a: (go, Concat(a, a, axis=0)))";
+  EXPECT_EQ(Inferred(kInputs + "y = Loop(trips" + doubling).SymbolAt("y", 0).min->ToString(), "n");
+  Inferred unrolled(kInputs + "y = Loop(5" + doubling);
   EXPECT_TRUE(unrolled.Has("y", "[32 * n, 2]"));
   EXPECT_TRUE(unrolled.SymbolAt("a", 0).per_iteration);
 }
 
 TEST(Loops, LoseARankThatChanges) {
-  Inferred model(kInputs + "y = Loop trips true x { i go a | b = Unsqueeze a [0] -> go b }");
+  Inferred model(kInputs + "y = Loop(trips, True, x, lambda i, go, a: (go, Unsqueeze(a, [0])))");
   EXPECT_EQ(model["y"].ToString(), "float32[...]");
 }
 
 TEST(Loops, Nest) {
-  Inferred model(kInputs + R"(y = Loop trips true row { i go a |
-    b = Loop count true a { j on c | d = Concat c row axis=0 -> on d } -> go b })");
+  Inferred model(kInputs + R"(y = Loop(trips, True, row, lambda i, go, a: (
+    go, Loop(count, True, a, lambda j, on, c: (on, Concat(c, row, axis=0))))))");
   EXPECT_TRUE(model.Has("y", "[2 * n * t + 1, 2]"));
 }
 
 TEST(Loops, CarrySequences) {
-  Inferred model(kInputs + R"(empty = SequenceEmpty
-    same grown = Loop trips true empty empty { i go s g |
-      s2 = SequenceInsert s x; k = Unsqueeze i [0]; part = Slice x [0] k; g2 = SequenceInsert g part
-      -> go s2 g2 }
-    y = ConcatFromSequence same axis=1 new_axis=1; z = ConcatFromSequence grown axis=0)");
+  Inferred model(kInputs + R"(empty = SequenceEmpty();
+    same, grown = Loop(trips, True, empty, empty, lambda i, go, s, g: (
+      go, SequenceInsert(s, x), SequenceInsert(g, Slice(x, [0], Unsqueeze(i, [0])))));
+    y = ConcatFromSequence(same, axis=1, new_axis=1); z = ConcatFromSequence(grown, axis=0))");
   EXPECT_TRUE(model.Has("y", "[n, t, 2]"));
   EXPECT_EQ(model["grown"].ToString(), "list(float32[?, 2] x t)");
   EXPECT_EQ(model.SymbolAt("z", 0).origin, Origin::kData);
@@ -139,10 +139,13 @@ TEST(Loops, CarrySequences) {
 
 TEST(Loops, CarryAValueThatIsChangedInPlace) {
   OpRules rules;
-  rules.Add("Grow",
-            [](Op& op) { op.Overwrite(0, Symbolic::Tensor(op.Type(0), {op.ShapeOf(0)[0] + 3})); });
-  Inferred model(kInputs + R"(y = Loop count true x { i go a | g = Grow w -> go a }
-    before = Identity w; c = Greater count 4; z = If c { h = Grow w -> x } { -> x }; after = Identity w)",
+  rules.Add("Grow", [](Op& op) {
+    op.Overwrite(0, Symbolic::Tensor(op.Type(0), {op.ShapeOf(0)[0] + 3}));
+    op.Set(0, op.Input(1));
+  });
+  Inferred model(kInputs + R"(y = Loop(count, True, x, lambda i, go, a: (go, Grow(w, a)));
+    before = Identity(w); z = If(Greater(count, 4), lambda: Grow(w, x), lambda: x);
+    after = Identity(w))",
                  {.rules = &rules});
   EXPECT_TRUE(model.Has("before", "[t + 6 * n]"));
   EXPECT_TRUE(model.Has("after", "[t + 6 * n + select(n > 2, 3, 0)]"));
@@ -162,9 +165,9 @@ TEST(Loops, CountLikeTheRealLoop) {
     const int cap = round % 3 == 0 ? pick(0, 5) : 1000;
     const std::string relation = std::string(up ? "Less" : "Greater") + (strict ? "" : "OrEqual");
     const std::string text = absl::StrFormat(
-        "start = %s %d trips; k y = Loop %s start %d row { i go j a | next = Add j %d;"
-        "more = %s next trips; b = Concat a row axis=0 -> more next b }",
-        relation, first, cap == 1000 ? "_" : std::to_string(cap), first, step, relation);
+        "k, y = Loop(%s, %s(%d, trips), %d, row, lambda i, go, j, a: ("
+        "%s(next := Add(j, %d), trips), next, Concat(a, row, axis=0)))",
+        cap == 1000 ? "None" : std::to_string(cap), relation, first, first, relation, step);
     const Inferred model(kInputs + text);
     for (int t = 1; t < 20; ++t) {
       int rows = 1;
@@ -177,18 +180,18 @@ TEST(Loops, CountLikeTheRealLoop) {
 }
 
 TEST(Scan, StacksAlongItsAxes) {
-  Inferred model(kInputs + R"(s y = Scan row x w num_scan_inputs=2 scan_output_axes=[-1] { a b c |
-    d = Add a b -> d b })");
+  Inferred model(kInputs + R"(s, y = Scan(row, x, w, num_scan_inputs=2, scan_output_axes=[-1],
+                                          body=lambda a, b, c: (Add(a, b), b)))");
   EXPECT_TRUE(model.Accepts("n == t"));
   EXPECT_TRUE(model.Has("s", "[1, 2]"));
   EXPECT_TRUE(model.Has("y", "[2, n]"));
 }
 
 TEST(Sequences, KeepTheirItemsApart) {
-  Inferred model(kInputs + R"(s = SequenceConstruct x row; longer = SequenceInsert s w -1
-    shorter = SequenceErase longer 0; a = SequenceAt shorter 0; b = SequenceAt shorter -1
-    mapped = SequenceMap s { item | flipped = Transpose item -> flipped }; c = SequenceAt mapped 0
-    parts = SplitToSequence x keepdims=0; d = SequenceAt parts 4)");
+  Inferred model(kInputs + R"(s = SequenceConstruct(x, row);
+    rest = SequenceErase(SequenceInsert(s, w, -1), 0); a = SequenceAt(rest, 0);
+    b = SequenceAt(rest, -1); c = SequenceAt(SequenceMap(s, lambda item: Transpose(item)), 0);
+    d = SequenceAt(SplitToSequence(x, keepdims=0), 4))");
   EXPECT_TRUE(model.Has("a", "[t]"));
   EXPECT_TRUE(model.Has("b", "[1, 2]"));
   EXPECT_TRUE(model.Has("c", "[2, n]"));
@@ -197,8 +200,8 @@ TEST(Sequences, KeepTheirItemsApart) {
 }
 
 TEST(Optionals, DecideABranch) {
-  Inferred model(kInputs + R"(o = Optional x; has = OptionalHasElement o
-    y = If has { a = OptionalGetElement o -> a } { -> w })");
+  Inferred model(kInputs + R"(o = Optional(x);
+    y = If(OptionalHasElement(o), lambda: OptionalGetElement(o), lambda: w))");
   EXPECT_TRUE(model.Has("y", "[n, 2]"));
 }
 

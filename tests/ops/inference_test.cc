@@ -5,7 +5,7 @@
 #include "dimsat/op_rules.h"
 #include "dimsat/shape_queries.h"
 #include "graph/support.h"
-#include "ops/text_graph.h"
+#include "ops/inferred.h"
 
 namespace dimsat {
 namespace {
@@ -17,15 +17,15 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
 const std::string kSkipConnection = R"(
-  x : float32[1,1,h,w]
-  down = MaxPool x kernel_shape=[8,8] strides=[8,8]
-  up = Resize down _ [1.0,1.0,8.0,8.0]
-  y = Concat x up axis=1
+  x = float32[1, 1, h, w];
+  down = MaxPool(x, kernel_shape=[8, 8], strides=[8, 8]);
+  up = Resize(down, None, [1.0, 1.0, 8.0, 8.0]);
+  y = Concat(x, up, axis=1);
 )";
 
 const std::string kPositions = R"(
-  cache : float32[past]; x : float32[seq]; table : float32[512,4]
-  p = Size cache; s = Size x; end = Add p s; positions = Range p end 1; y = Gather table positions
+  cache = float32[past]; x = float32[seq]; table = float32[512, 4];
+  p = Size(cache); y = Gather(table, Range(p, Add(p, Size(x)), 1));
 )";
 
 TEST(AcceptedSizes, AreReducedToPlainForms) {
@@ -33,8 +33,8 @@ TEST(AcceptedSizes, AreReducedToPlainForms) {
   EXPECT_THAT(skip.Claims(), ElementsAre("h % 8 == 0", "w % 8 == 0"));
   EXPECT_EQ(skip.requirements[0].node, "y");
   EXPECT_THAT(Inferred(kPositions).Claims(), ElementsAre("past + seq <= 512"));
-  EXPECT_THAT(Inferred(R"(x : float32[1,1,n]; a = MaxPool x kernel_shape=[10] strides=[5]
-                          b = MaxPool a kernel_shape=[3] strides=[2]; c = MaxPool b kernel_shape=[3])")
+  EXPECT_THAT(Inferred(R"(a = MaxPool(float32[1, 1, n], kernel_shape=[10], strides=[5]);
+      b = MaxPool(a, kernel_shape=[3], strides=[2]); c = MaxPool(b, kernel_shape=[3]))")
                   .Claims(),
               ElementsAre("n >= 30"));
 }
@@ -45,21 +45,21 @@ TEST(AcceptedSizes, LeaveOutWhatIsAssumed) {
 }
 
 TEST(AcceptedSizes, AreNotNarrowedToMakeFloatsExact) {
-  const Inferred model(R"(x : float32[a]; w : float32[b]; s = Size x; t = Size w; c = Greater s t
-    n = Where c 2 -1; f = Cast n to=1; g = Mul f 0.3333333; y = Ceil g)");
+  const Inferred model(R"(n = Where(Greater(Size(float32[a]), Size(float32[b])), 2, -1);
+                          Ceil(Mul(Cast(n, to=1), 0.3333333)))");
   for (const Predicate& assumed : model.assumes) {
     EXPECT_TRUE(*Solver::Evaluate(assumed, {{"a", 3}, {"b", 1}})) << assumed;
   }
 }
 
 TEST(AcceptedSizes, LetAnEmptyTensorBeReflected) {
-  Inferred model("x : float32[n,k]; y = Slice x [3] [9] [0]; z = Pad y [0,1,0,1] mode=reflect");
+  Inferred model("Pad(Slice(float32[n, k], [3], [9], [0]), [0, 1, 0, 1], mode='reflect')");
   EXPECT_TRUE(model.Accepts("k >= 2 or n <= 3"));
 }
 
 TEST(Conflicts, NameEveryNodeInvolved) {
-  const Inferred model(R"(x : float32[n]; w : float32[k]; a = Reshape x [6]; other = Reshape w [2]
-                          b = Reshape x [-1,4]; after = Relu x)");
+  const Inferred model(R"(x = float32[n]; a = Reshape(x, [6]); other = Reshape(float32[k], [2]);
+                          b = Reshape(x, [-1, 4]); after = Relu(x))");
   ASSERT_TRUE(model.conflict);
   EXPECT_THAT(model.conflict->nodes, ElementsAre("b", "a"));
   EXPECT_THAT(model.conflict->message, HasSubstr("n == 6"));
@@ -69,20 +69,20 @@ TEST(Conflicts, NameEveryNodeInvolved) {
 
 TEST(MalformedNodes, AreNamed) {
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {"Add x", "two operands"},
-      {"Concat x x", "`axis` is missing"},
-      {"Concat x x axis=7", "axis 7 exists at rank 3"},
-      {"Transpose x perm=[0,0,1]", "the axes differ"},
-      {"MaxPool x kernel_shape=[2] strides=[0]", "strides and dilations are positive"},
-      {"MaxPool x kernel_shape=[2] pads=[1]", "`pads` has 1 elements"},
-      {"Reshape x [-1,-1]", "at most one -1"},
-      {"Slice x [0] [1] [0] [0]", "the step is not 0"},
-      {"Einsum x equation=ab", "the rank of its term"},
-      {"If true", "regions"},
-      {"Loop 3 true x { i go | -> go }", "arguments"},
+      {"Add(x)", "two operands"},
+      {"Concat(x, x)", "`axis` is missing"},
+      {"Concat(x, x, axis=7)", "axis 7 exists at rank 3"},
+      {"Transpose(x, perm=[0, 0, 1])", "the axes differ"},
+      {"MaxPool(x, kernel_shape=[2], strides=[0])", "strides and dilations are positive"},
+      {"MaxPool(x, kernel_shape=[2], pads=[1])", "`pads` has 1 elements"},
+      {"Reshape(x, [-1, -1])", "at most one -1"},
+      {"Slice(x, [0], [1], [0], [0])", "the step is not 0"},
+      {"Einsum(x, equation='ab')", "the rank of its term"},
+      {"If(True)", "regions"},
+      {"Loop(3, True, x, body=lambda i, go: go)", "arguments"},
   };
   for (const auto& [call, message] : cases) {
-    EXPECT_THAT(ProblemWith("x : float32[n,2,k]; y = " + call),
+    EXPECT_THAT(ProblemWith("x = float32[n, 2, k]; y = " + call),
                 AllOf(HasSubstr("node y"), HasSubstr(message)));
   }
 }
@@ -110,7 +110,7 @@ TEST(Options, AreChecked) {
 }
 
 TEST(Labels, BecomeDistinctIdentifiers) {
-  const Inferred model("x : float32[a-b,a_b,a.b,None,None,lambda,2d,a-b]");
+  const Inferred model("x = float32[a-b, a_b, a.b, None, None, lambda, 2d, a-b]");
   EXPECT_EQ(model["x"].shape().ToString(),
             "[a_b_2, a_b, a_b_3, x_3, x_4, dim_lambda, dim_2d, a_b_2]");
   EXPECT_EQ(model.SymbolAt("x", 4).label, "x[4]");
@@ -118,18 +118,18 @@ TEST(Labels, BecomeDistinctIdentifiers) {
 
 TEST(Labels, CountAsFormulasOnlyIfTheModelAgrees) {
   const std::string join =
-      "; a : float32[p]; b : float32[s]; k = Concat a b axis=0; y = Concat k m axis=0;"
-      "n = Size k; i = Range 0 n 1; g = Gather m i";
-  EXPECT_TRUE(Inferred("m : float32[p+s]" + join).Has("y", "[2 * p + 2 * s]"));
-  Inferred false_label("m : float32[p+1]" + join);
+      "; a = float32[p]; b = float32[s]; k = Concat(a, b, axis=0); y = Concat(k, m, axis=0);"
+      "n = Size(k); i = Range(0, n, 1); g = Gather(m, i)";
+  EXPECT_TRUE(Inferred("m = float32[p+s]" + join).Has("y", "[2 * p + 2 * s]"));
+  Inferred false_label("m = float32[p+1]" + join);
   EXPECT_TRUE(false_label.Accepts("p + s <= p_1"));
   EXPECT_THAT(false_label.warnings, ElementsAre(HasSubstr("`p+1` is taken as a name")));
 }
 
 TEST(PartialData, GivesSymbolsToUnknownElementsOnly) {
-  Inferred model(R"(x : float32[n,6]; one : float32[1]; d : int64[1]; s = Shape x
-    to = Concat s d axis=0; e = Expand one to; again = Expand one to
-    target = Concat d [2] axis=0; r = Reshape x target; t = Slice x d [4] [1])");
+  Inferred model(R"(x = float32[n, 6]; one = float32[1]; d = int64[1]; s = Shape(x);
+    to = Concat(s, d, axis=0); e = Expand(one, to); again = Expand(one, to);
+    target = Concat(d, [2], axis=0); r = Reshape(x, target); t = Slice(x, d, [4], [1]))");
   const std::string depth = model.SymbolAt("e", 2).name;
   EXPECT_TRUE(model.Has("e", "[n, 6, " + depth + "]"));
   EXPECT_TRUE(model.Has("again", "[n, 6, " + depth + "]"));
@@ -139,11 +139,8 @@ TEST(PartialData, GivesSymbolsToUnknownElementsOnly) {
 
 TEST(UnsupportedOps, KeepTheirDeclaredRankAndAWarning) {
   for (const Dialect dialect : {Dialect::kOnnx, Dialect::kPaddle}) {
-    GraphBuilder b(dialect);
-    const ValueId x = b.Input("x", DType::kFloat32, {"n"});
-    const ValueId y = b.Declare(b.Op("my.Mystery", {x}), b.TensorType(DType::kInt32, {-1, 5}));
-    const Inference inference = Must(Infer(std::move(b).Finish({y})));
-    EXPECT_EQ(inference.values[static_cast<size_t>(y)].ToString(),
+    const Inferred inference("y = my.Mystery(float32[n]).declared(int32[-1, 5])", {}, dialect);
+    EXPECT_EQ(inference["y"].ToString(),
               dialect == Dialect::kOnnx ? "int32[u0, u1]" : "int32[u0, 5]");
     EXPECT_EQ(inference.symbols[1].origin, Origin::kUnknown);
     EXPECT_THAT(inference.unsupported, ElementsAre("my.Mystery"));
@@ -175,13 +172,13 @@ TEST(Annotation, ReplacesStaleDeclarations) {
 }
 
 TEST(Binding, GivesShapesOrTheNearestSizes) {
-  const Inferred model(kSkipConnection + "z = NonZero x");
+  const Inferred model(kSkipConnection + "z = NonZero(x)");
   Binder binder = Must(Binder::Compile(model));
   ASSERT_TRUE(binder.Bind(Must(binder.Order({{"w", 24}, {"h", 16}}))));
-  EXPECT_THAT(std::vector(binder.ShapeOf(model.ids.at("down"))->begin(),
-                          binder.ShapeOf(model.ids.at("down"))->end()),
+  EXPECT_THAT(std::vector(binder.ShapeOf(model.Id("down"))->begin(),
+                          binder.ShapeOf(model.Id("down"))->end()),
               ElementsAre(1, 1, 2, 3));
-  EXPECT_EQ(binder.ShapeOf(model.ids.at("z"))->back(), Binder::kDynamic);
+  EXPECT_EQ(binder.ShapeOf(model.Id("z"))->back(), Binder::kDynamic);
   EXPECT_FALSE(binder.ShapeOf(kAbsent));
   EXPECT_THAT(MessageOf(binder.Order({{"h", 8}})), HasSubstr("no size is given for w"));
 
@@ -202,10 +199,10 @@ TEST(Binding, FindsADistantBound) {
 }
 
 TEST(Queries, AnswerAFusionPass) {
-  Inferred model(R"(x : float32[n,6,k]; v : float32[k]; w : float32[j]
-    flat = Reshape x [0,-1]; same = Relu x; found = NonZero v; turned = Transpose found)");
+  Inferred model(R"(x = float32[n, 6, k]; v = float32[k]; w = float32[j];
+    flat = Reshape(x, [0, -1]); same = Relu(x); found = NonZero(v); turned = Transpose(found))");
   ShapeQueries queries(model);
-  const auto id = [&](const char* name) { return model.ids.at(name); };
+  const auto id = [&](const char* name) { return model.Id(name); };
   EXPECT_TRUE(queries.SameShape(id("x"), id("same")));
   EXPECT_FALSE(queries.SameShape(id("v"), id("w")));
   EXPECT_TRUE(queries.SameElementCount(id("x"), id("flat")));
@@ -221,24 +218,24 @@ TEST(Queries, AnswerAFusionPass) {
 }
 
 TEST(Limits, AnExplodingFormulaBecomesASymbolWithAWarning) {
-  std::string text = "x : float32[a]; w : float32[b]; s = Shape x; t = Shape w;";
-  for (int i = 0; i < 60; ++i) text += "u = Mul s t; t = Add s t; s = Add u [1];";
-  const Inferred model(text + "y = ConstantOfShape s");
+  std::string text = "x = float32[a]; w = float32[b]; s = Shape(x); t = Shape(w);";
+  for (int i = 0; i < 60; ++i) text += "u = Mul(s, t); t = Add(s, t); s = Add(u, [1]);";
+  const Inferred model(text + "y = ConstantOfShape(s)");
   EXPECT_LT(model["y"].ToString().size(), 100);
   EXPECT_THAT(model.warnings, Contains(HasSubstr("left unknown")));
 }
 
 TEST(Limits, ListsOfListsStaySmall) {
-  std::string text = "s : float32[n];";
-  for (int i = 0; i < 200; ++i) text += "s = SequenceConstruct s s;";
+  std::string text = "s = float32[n];";
+  for (int i = 0; i < 200; ++i) text += "s = SequenceConstruct(s, s);";
   EXPECT_LT(Inferred(text)["s"].ToString().size(), 100'000);
 }
 
 TEST(Limits, DeepLoopNestsAreRefused) {
-  std::string text = "b = Concat a a axis=0";
-  for (int i = 0; i < 30; ++i)
-    text = absl::StrFormat("b = Loop t true a { i go a | %s -> go b }", text);
-  EXPECT_THAT(ProblemWith("a : float32[n]; t = Size a;" + text), HasSubstr("nested too deeply"));
+  std::string text = "Concat(a, a, axis=0)";
+  for (int i = 0; i < 20; ++i)
+    text = absl::StrFormat("Loop(t, True, a, body=lambda i, go, a: (go, %s))", text);
+  EXPECT_THAT(ProblemWith("a = float32[n]; t = Size(a);" + text), HasSubstr("nested too deeply"));
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 
 #include "absl/strings/str_format.h"
 #include "graph/support.h"
-#include "ops/text_graph.h"
+#include "ops/inferred.h"
 
 namespace dimsat {
 namespace {
@@ -37,8 +37,8 @@ TEST(Properties, SliceCountsItsElements) {
     const std::array sign = {Between(random, -1, 1), Between(random, -1, 1)};
     const int step = Between(random, 1, 3) * (round % 2 == 0 ? 1 : -1);
     const std::string text = absl::StrFormat(
-        "x : float32[n]; w : float32[k]; s = Shape w; a = Mul s [%d]; b = Mul s [%d];"
-        "start = Add a [%d]; end = Add b [%d]; y = Slice x start end [0] [%d]",
+        "x = float32[n]; w = float32[k]; s = Shape(w); a = Mul(s, [%d]); b = Mul(s, [%d]);"
+        "start = Add(a, [%d]); end = Add(b, [%d]); y = Slice(x, start, end, [0], [%d])",
         sign[0], sign[1], offset[0], offset[1], step);
     const Inferred model(text, {.allow_empty = {"n", "k"}});
     for (int n = 0; n < 10; ++n) {
@@ -65,9 +65,8 @@ TEST(Properties, ReshapeReadsZeroAndMinusOneAtRunTime) {
   for (const auto& [p_offset, q_scale, q_offset] :
        {std::array{-2, 1, -2}, {-2, 0, 2}, {0, 0, -1}, {-2, 0, -1}, {0, 1, 0}, {-3, 0, 0}}) {
     const std::string text = absl::StrFormat(
-        "x : float32[a,b]; w : float32[p,q]; s = Shape w; m = Mul s [1,%d]; to = Add m [%d,%d];"
-        "y = Reshape x to",
-        q_scale, p_offset, q_offset);
+        "y = Reshape(float32[a, b], Add(Mul(Shape(float32[p, q]), [1, %d]), [%d, %d]))", q_scale,
+        p_offset, q_offset);
     const Inferred model(text, {.allow_empty = {"a", "b", "p", "q"}});
     for (int code = 0; code < 5 * 5 * 6 * 6; ++code) {
       const int p = code / 25 % 6;
@@ -90,15 +89,15 @@ TEST(Properties, FloatArithmeticIsExactOrBounded) {
   std::mt19937 random(3);
   int exact = 0;
   for (int round = 0; round < 200; ++round) {
-    std::string text = "x : float32[n]; s = Size x; f = Cast s to=1;";
+    std::string text = "x = float32[n]; s = Size(x); f = Cast(s, to=1);";
     std::vector<std::pair<std::string_view, float>> steps;
     for (int count = Between(random, 1, 3); count > 0; --count) {
       const char* op = kOps.begin()[Between(random, 0, kOps.size() - 1)];
       steps.emplace_back(op, kConstants.begin()[Between(random, 0, kConstants.size() - 1)]);
-      absl::StrAppendFormat(&text, "f = %s f %.12f;", op, steps.back().second);
+      absl::StrAppendFormat(&text, "f = %s(f, %.12f);", op, steps.back().second);
     }
     const std::string_view last = std::array{"Floor", "Ceil", "Identity"}.begin()[round % 3];
-    const Inferred model(absl::StrFormat("%s f = %s f; y = Cast f to=7", text, last));
+    const Inferred model(absl::StrFormat("%s f = %s(f); y = Cast(f, to=7)", text, last));
     const std::optional<Dim> formula = model["y"].elements().at(0).dim();
     if (!formula) continue;
     const SymbolInfo& fresh = model.symbols.back();
@@ -132,15 +131,16 @@ TEST(Properties, AcceptedSizesAreThoseThatRun) {
     // An encoder and a decoder, with a skip connection at each level.
     const int depth = Between(random, 1, 3);
     std::vector<std::array<int, 3>> levels;
-    std::string down = "d0 : float32[1,1,h];";
+    std::string down = "d0 = float32[1, 1, h];";
     std::string up;
     for (int i = 0; i < depth; ++i) {
       const auto [kernel, stride, pad] = levels.emplace_back(
           std::array{Between(random, 2, 4), Between(random, 2, 3), Between(random, 0, 1)});
-      absl::StrAppendFormat(&down, "d%d = MaxPool d%d kernel_shape=[%d] strides=[%d] pads=[%d,%d];",
+      absl::StrAppendFormat(&down,
+                            "d%d = MaxPool(d%d, kernel_shape=[%d], strides=[%d], pads=[%d, %d]);",
                             i + 1, i, kernel, stride, pad, pad);
-      up = absl::StrFormat("r = Resize d%d _ [1.0,1.0,%d.0]; j = Concat r d%d axis=1;", i + 1,
-                           stride, i) +
+      up = absl::StrFormat("r = Resize(d%d, None, [1.0, 1.0, %d.0]); j = Concat(r, d%d, axis=1);",
+                           i + 1, stride, i) +
            up;
     }
     const Inferred model(down + up, {.runtime = Runtime::kSpec});
@@ -160,21 +160,21 @@ TEST(Properties, AcceptedSizesAreThoseThatRun) {
 
 TEST(Properties, ElementsFollowLayoutOps) {
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {"Transpose m", "int64[3, 2] = {a, d, b, e, c, f}"},
-      {"Slice m [-1] [-9] [1] [-2]", "int64[2, 2] = {c, a, f, d}"},
-      {"Gather m [2,-3] axis=1", "int64[2, 2] = {c, a, f, d}"},
-      {"Concat m m axis=1", "int64[2, 6] = {a, b, c, a, b, c, d, e, f, d, e, f}"},
-      {"Tile column [2,2]", "int64[4, 2] = {a, a, d, d, a, a, d, d}"},
-      {"Expand column [1,3]", "int64[2, 3] = {a, a, a, d, d, d}"},
-      {"Sub m column", "int64[2, 3] = {0, b - a, c - a, 0, e - d, f - d}"},
-      {"ReduceProd column keepdims=0", "int64[] = {a * d}"},
-      {"ScatterElements s [-1,0] [7,8]", "int64[6] = {8, b, c, d, e, 7}"},
-      {"Concat column hidden axis=1", "int64[2, 2] = {a, ?, d, ?}"},
+      {"Transpose(m)", "int64[3, 2] = {a, d, b, e, c, f}"},
+      {"Slice(m, [-1], [-9], [1], [-2])", "int64[2, 2] = {c, a, f, d}"},
+      {"Gather(m, [2, -3], axis=1)", "int64[2, 2] = {c, a, f, d}"},
+      {"Concat(m, m, axis=1)", "int64[2, 6] = {a, b, c, a, b, c, d, e, f, d, e, f}"},
+      {"Tile(column, [2, 2])", "int64[4, 2] = {a, a, d, d, a, a, d, d}"},
+      {"Expand(column, [1, 3])", "int64[2, 3] = {a, a, a, d, d, d}"},
+      {"Sub(m, column)", "int64[2, 3] = {0, b - a, c - a, 0, e - d, f - d}"},
+      {"ReduceProd(column, keepdims=0)", "int64[] = {a * d}"},
+      {"ScatterElements(s, [-1, 0], [7, 8])", "int64[6] = {8, b, c, d, e, 7}"},
+      {"Concat(column, hidden, axis=1)", "int64[2, 2] = {a, ?, d, ?}"},
   };
   for (const auto& [call, expected] : cases) {
     const Inferred model(
-        "x : float32[a,b,c,d,e,f]; hidden : int64[2,1]; s = Shape x; m = Reshape s [2,3];"
-        "column rest = Split m [1,2] axis=1; y = " +
+        "s = Shape(float32[a, b, c, d, e, f]); hidden = int64[2, 1]; m = Reshape(s, [2, 3]);"
+        "column, rest = Split(m, [1, 2], axis=1); y = " +
         call);
     EXPECT_EQ(model["y"].ToString(), expected) << call;
   }

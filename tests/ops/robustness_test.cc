@@ -7,7 +7,7 @@
 #include "dimsat/binder.h"
 #include "dimsat/graph_builder.h"
 #include "dimsat/op_rules.h"
-#include "ops/text_graph.h"
+#include "ops/inferred.h"
 
 namespace dimsat {
 namespace {

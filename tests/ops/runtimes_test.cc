@@ -1,8 +1,8 @@
-// The two readings of ONNX, and what a result has to own up to. tests/onnx_recordings holds the
+// The two readings of ONNX, and what a result has to own up to. tests/recordings holds the
 // first reading against onnxruntime itself; the second's values are from the specification's text.
 
 #include "dimsat/binder.h"
-#include "ops/text_graph.h"
+#include "ops/inferred.h"
 
 namespace dimsat {
 namespace {
@@ -15,7 +15,7 @@ using ::testing::IsEmpty;
 const InferOptions kSpec = {.runtime = Runtime::kSpec};
 
 TEST(Runtimes, DifferOnAWindowThatOverhangs) {
-  const std::string pool = "x : float32[1,1,n]; y = MaxPool x kernel_shape=[3] strides=[2]";
+  const std::string pool = "y = MaxPool(float32[1, 1, n], kernel_shape=[3], strides=[2])";
   Inferred real(pool);
   EXPECT_TRUE(real.Has("y", "[1, 1, max((n - 1) // 2, min(n // 2, 1))]"));
   EXPECT_THAT(real.requirements, IsEmpty());
@@ -27,19 +27,20 @@ TEST(Runtimes, DifferOnAWindowThatOverhangs) {
 }
 
 TEST(Runtimes, GiveOneShortFormulaWhereNoDepartureCanArise) {
-  const std::string pool = "x : float32[1,1,n]; y = MaxPool x kernel_shape=[3] strides=[2]";
-  const Inferred padded(pool + " pads=[1,1]");
+  const std::string pool = "y = MaxPool(float32[1, 1, n], kernel_shape=[3], strides=[2]";
+  const Inferred padded(pool + ", pads=[1, 1])");
   EXPECT_EQ(padded["y"].shape().ToString(), "[1, 1, (n + 1) // 2]");
   EXPECT_THAT(padded.warnings, IsEmpty());
-  EXPECT_EQ(Inferred(pool, {.assume = {"n >= 3"}})["y"].shape().ToString(), "[1, 1, (n - 1) // 2]");
+  EXPECT_EQ(Inferred(pool + ")", {.assume = {"n >= 3"}})["y"].shape().ToString(),
+            "[1, 1, (n - 1) // 2]");
 }
 
 TEST(Runtimes, TheSpecificationRefusesWhatOnlyOnnxruntimeTakes) {
   for (const char* text : {
-           "x : float32[k]; w : float32[k,2]; y = Gemm x w",
-           "x : float32[2]; s : float32[3,2]; y = PRelu x s",
-           "a : float32[0,2]; b : float32[1,3]; y = Concat a b axis=0",
-           "x : float32[2,0]; y = GatherND x [5]",
+           "Gemm(float32[k], float32[k, 2])",
+           "PRelu(float32[2], float32[3, 2])",
+           "Concat(float32[0, 2], float32[1, 3], axis=0)",
+           "GatherND(float32[2, 0], [5])",
        }) {
     EXPECT_EQ(ProblemWith(text), "") << text;
     EXPECT_THAT(Inferred(text).warnings, Contains(HasSubstr("other engines may"))) << text;
@@ -49,9 +50,9 @@ TEST(Runtimes, TheSpecificationRefusesWhatOnlyOnnxruntimeTakes) {
 
 TEST(Runtimes, TheSpecificationTakesWhatOnlyOnnxruntimeRefuses) {
   for (const char* text : {
-           "x : float32[3]; y = Pad x [5,0] mode=reflect",
-           "x : float32[1,1,8]; w : float32[1,1,3]; y = Conv x w auto_pad=SAME_UPPER dilations=[2]",
-           "x : float32[1,1,9]; y = MaxPool x kernel_shape=[1] strides=[3] auto_pad=SAME_UPPER",
+           "Pad(float32[3], [5, 0], mode='reflect')",
+           "Conv(float32[1, 1, 8], float32[1, 1, 3], auto_pad='SAME_UPPER', dilations=[2])",
+           "MaxPool(float32[1, 1, 9], kernel_shape=[1], strides=[3], auto_pad='SAME_UPPER')",
        }) {
     EXPECT_THAT(ProblemWith(text), HasSubstr("for onnxruntime")) << text;
     EXPECT_EQ(ProblemWith(text, kSpec), "") << text;
@@ -59,19 +60,18 @@ TEST(Runtimes, TheSpecificationTakesWhatOnlyOnnxruntimeRefuses) {
 }
 
 TEST(Runtimes, DifferOnShapes) {
-  const std::string unbind =
-      "x : float32[n,3]; s = SplitToSequence x 1 keepdims=0; y = SequenceAt s 0";
+  const std::string unbind = "y = SequenceAt(SplitToSequence(float32[n, 3], 1, keepdims=0), 0)";
   EXPECT_TRUE(Inferred(unbind).Has("y", "[3]"));
   EXPECT_TRUE(Inferred(unbind, kSpec).Has("y", "[1, 3]"));
   const std::string dilated =
-      "x : float32[1,1,9]; y = MaxPool x kernel_shape=[3] dilations=[2] auto_pad=SAME_UPPER";
-  EXPECT_TRUE(Inferred(dilated).Has("y", "[1, 1, 7]"));
-  EXPECT_TRUE(Inferred(dilated, kSpec).Has("y", "[1, 1, 9]"));
-  EXPECT_TRUE(Inferred(dilated + " strides=[3]").Has("y", "[1, 1, 2]"));
+      "y = MaxPool(float32[1, 1, 9], kernel_shape=[3], dilations=[2], auto_pad='SAME_UPPER'";
+  EXPECT_TRUE(Inferred(dilated + ")").Has("y", "[1, 1, 7]"));
+  EXPECT_TRUE(Inferred(dilated + ")", kSpec).Has("y", "[1, 1, 9]"));
+  EXPECT_TRUE(Inferred(dilated + ", strides=[3])").Has("y", "[1, 1, 2]"));
 }
 
 TEST(Runtimes, ListANeedThatTheUsualAssumptionGrants) {
-  const Inferred conv("x : float32[1,1,n]; w : float32[1,1,3]; y = Conv x w auto_pad=SAME_UPPER");
+  const Inferred conv("Conv(float32[1, 1, n], float32[1, 1, 3], auto_pad='SAME_UPPER')");
   ASSERT_EQ(conv.assumed_requirements.size(), 1);
   EXPECT_EQ(conv.assumed_requirements[0].claim.ToString(), "n >= 1");
 }
@@ -82,20 +82,17 @@ std::vector<std::string> Assumed(const Inference& inference) {
   return facts;
 }
 
-const std::string kCube = R"(
-  x : float32[n]; s = Shape x; square = Mul s s; cube = Mul square s
-  rest = Mod cube [7]; y = ConstantOfShape rest
-)";
+const std::string kCube = "s = Shape(float32[n]); y = ConstantOfShape(Mod(Mul(Mul(s, s), s), [7]))";
 
 TEST(Assumptions, IncludeThatInt64DoesNotWrap) {
   EXPECT_THAT(Assumed(Inferred(kCube)), ElementsAre("n >= 1", HasSubstr("n")));
-  EXPECT_THAT(Assumed(Inferred("x : float32[n]; s = Shape x; y = Mul s s")), ElementsAre("n >= 1"));
+  EXPECT_THAT(Assumed(Inferred("s = Shape(float32[n]); Mul(s, s)")), ElementsAre("n >= 1"));
 }
 
 std::string ShapeAt(Inferred& model, const Binding& sizes) {
   const SizedInference sized = InferAt(model.graph, model, sizes).value();
   return sized.rejection ? "refused at " + sized.rejection->node
-                         : sized.inference->values[model.ids.at("y")].shape().ToString();
+                         : sized.inference->values[model.Id("y")].shape().ToString();
 }
 
 TEST(InferAt, FollowsSizesOutsideAnAssumption) {
@@ -109,39 +106,38 @@ TEST(InferAt, FollowsSizesOutsideAnAssumption) {
 }
 
 TEST(InferAt, RefusesSizesThatTheFormulasLetThrough) {
-  Inferred model("x : float32[a,b,c]; s = Squeeze x; t = Relu s; y = Transpose t perm=[2,0,1]");
+  Inferred model("y = Transpose(Relu(Squeeze(float32[a, b, c])), perm=[2, 0, 1])");
   EXPECT_EQ(ShapeAt(model, {{"a", 2}, {"b", 3}, {"c", 4}}), "[4, 2, 3]");
   EXPECT_EQ(ShapeAt(model, {{"a", 2}, {"b", 1}, {"c", 4}}), "refused at y");
 }
 
 TEST(Requirements, ReachBehindEmptyAxesAndDataSymbols) {
-  EXPECT_TRUE(Inferred("x : float32[n,2]; e = Slice x [3] [99]; y = ArgMax e").Accepts("n >= 4"));
-  EXPECT_TRUE(Inferred("x : float32[n,2]; e = Slice x [3] [99]; y = Pad e [1,0,0,0] mode=edge")
+  EXPECT_TRUE(Inferred("ArgMax(Slice(float32[n, 2], [3], [99]))").Accepts("n >= 4"));
+  EXPECT_TRUE(Inferred("Pad(Slice(float32[n, 2], [3], [99]), [1, 0, 0, 0], mode='edge')")
                   .Accepts("n >= 4"));
-  EXPECT_TRUE(Inferred("x : float32[n]; f = NonZero x; v i = TopK f [5]").Accepts("n >= 5"));
-  EXPECT_THAT(ProblemWith("x : float32[2,2]; r : int64[1,2]; y = Tile x r"), HasSubstr("rank 1"));
+  EXPECT_TRUE(Inferred("v, i = TopK(NonZero(float32[n]), [5])").Accepts("n >= 5"));
+  EXPECT_THAT(ProblemWith("Tile(float32[2, 2], int64[1, 2])"), HasSubstr("rank 1"));
 }
 
 TEST(Requirements, CoverStoredIndicesOfAnyNumber) {
   std::string indices = "[700";
   for (int i = 0; i < 300; ++i) indices += ",1";
-  EXPECT_THAT(Inferred("x : float32[n]; y = Gather x " + indices + "]").Claims(),
-              ElementsAre("n >= 701"));
+  EXPECT_THAT(Inferred("Gather(float32[n], " + indices + "])").Claims(), ElementsAre("n >= 701"));
 }
 
 TEST(Conflicts, ShowTheInputThatSeparatesASharedName) {
-  const std::string text = "a : float32[n]; b : float32[n]; p = Pad a [1,0]; y = Concat p b axis=0";
-  const std::string clash = text + "; u = Unsqueeze p [0]; v = Unsqueeze b [1]; z = MatMul u v";
+  const std::string text = "p = Pad(float32[n], [1, 0]); b = float32[n]; y = Concat(p, b, axis=0)";
+  const std::string clash = text + "; MatMul(Unsqueeze(p, [0]), Unsqueeze(b, [1]))";
   EXPECT_THAT(ProblemWith(clash), HasSubstr("--input"));
-  EXPECT_THAT(ProblemWith("a : float32[n,2]; b : float32[3,n]; z = MatMul a b"),
+  EXPECT_THAT(ProblemWith("MatMul(float32[n, 2], float32[3, n])"),
               ::testing::Not(HasSubstr("--input")));
 }
 
 TEST(Origins, TellAGapFromData) {
-  const std::string fill = "; c = Cast r to=7; y = ConstantOfShape c";
-  const Inferred gap("x : float32[n]; s = Shape x; f = Cast s to=1; r = Exp f" + fill);
+  const std::string fill = "; c = Cast(r, to=7); y = ConstantOfShape(c)";
+  const Inferred gap("r = Exp(Cast(Shape(float32[n]), to=1))" + fill);
   EXPECT_EQ(gap.SymbolAt("y", 0).origin, Origin::kUnknown);
-  EXPECT_EQ(Inferred("x : float32[1]; r = Exp x" + fill).SymbolAt("y", 0).origin, Origin::kData);
+  EXPECT_EQ(Inferred("r = Exp(float32[1])" + fill).SymbolAt("y", 0).origin, Origin::kData);
 }
 
 }  // namespace

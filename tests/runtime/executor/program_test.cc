@@ -43,6 +43,9 @@ TEST_P(Programs, ComputeWhatTheyShould) {
       {kOnnx, "Loop(None, True, 1, body=lambda i, go, x: (Less(x, 9), Mul(x, 3)))", "int64[] 27"},
       {kOnnx, "Loop(0, True, [5], body=lambda i, go, x: (go, Div(x, 0)))", "int64[1] 5"},
       {kOnnx, "Loop(4, False, [5], body=lambda i, go, x: (go, Div(x, 0)))", "int64[1] 5"},
+      {kOnnx, "Loop(0, None, body=lambda i, go: (go, Neg([1.0, 2.0]).declared(float32[2])))",
+       "float32[0, 2]"},
+      {kOnnx, "a, _ = TopK(x := [4, 9], [1]); b, _ = TopK(Add(x, a), [1]);", "int64[1] 18"},
       // `step` is last mentioned in the inner body, and has to outlive both loops.
       {kOnnx,
        "step = Neg(-2); Loop(2, None, 0, body=lambda i, a, x: (a, "
@@ -97,18 +100,6 @@ TEST_P(Programs, FailWithTheNodeTheOperandsAndTheCause) {
                 HasSubstr(c.expected))
         << c.sketch;
   }
-}
-
-TEST_P(Programs, GiveAScanOutputItsDeclaredShapeAfterZeroIterations) {
-  GraphBuilder b;
-  b.BeginRegion("body");
-  b.Input("i");
-  const ValueId go = b.Input("go");
-  const ValueId row =
-      b.Declare(b.Op("Neg", {b.Floats({1, 2})}), b.TensorType(DType::kFloat32, {2}));
-  const Region body = b.EndRegion({go, row});
-  const ValueId rows = b.Ops("Loop", {b.Int(0), kAbsent}, 1, {}, {body})[0];
-  EXPECT_EQ(Show(RunGraph(std::move(b).Finish({rows}))), "float32[0, 2]");
 }
 
 TEST_P(Programs, PassAttributesToFunctions) {
@@ -210,6 +201,10 @@ TEST(Sketch, ErrorsGiveTheColumn) {
       {kOnnx, "Neg([[1], [2, 3]])", "rows of one length"},
       {kOnnx, "a, b = 1; a", "a call, for several names"},
       {kOnnx, "If(True, then_branch=lambda: float32[n])", "outside the lambda"},
+      {kOnnx, "x = 1 x", "column 7: expected ';'"},
+      {kOnnx, "Neg(int64[n].holding(1, , 2))", "column 25: expected a formula"},
+      {kOnnx, "Neg(1).declared(int64, int64)", "no more types than results"},
+      {kOnnx, "Neg(1).declared(integer)", "expected a type"},
       {kOnnx, "Neg(1) 2", "column 8: expected the end"},
   };
   for (const ProgramCase& c : cases) {

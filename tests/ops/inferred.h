@@ -1,18 +1,9 @@
-// Small ONNX graphs written as text, and questions about what is inferred for them.
-//
-//   x : float32[n,3]                    an input
-//   y = Concat x x axis=0               a node; `a b = ...` for several results
-//   z = If c { r = Relu x -> r } { -> y }
-//   w = Loop 5 true x { i go a | b = Neg a -> go b }
-//
-// Statements end with a newline or `;`. An operand is a name, `_`, or a constant: `3`, `0.5`,
-// `true`, `[1,-1]`, `[1.0,2.5]`. The results of the graph are not listed.
+// Questions about what is inferred for a sketch, in the notation of dimsat/sketch.h.
 #pragma once
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <map>
 #include <string>
 #include <vector>
 
@@ -20,17 +11,13 @@
 
 namespace dimsat {
 
-struct TextGraph {
-  explicit TextGraph(const std::string& text);
+// Throws if the sketch cannot be read, or if Infer fails.
+struct Inferred : Inference {
+  explicit Inferred(const std::string& sketch, const InferOptions& options = {},
+                    Dialect dialect = Dialect::kOnnx);
 
-  Graph graph;
-  std::map<std::string, ValueId> ids;
-};
-
-// Throws if Infer fails.
-struct Inferred : TextGraph, Inference {
-  explicit Inferred(const std::string& text, const InferOptions& options = {});
-
+  // The last value that has that name.
+  ValueId Id(const std::string& name) const;
   const Symbolic& operator[](const std::string& name) const;
   // Whether the value has that shape wherever the model runs.
   ::testing::AssertionResult Has(const std::string& name, const std::string& shape);
@@ -39,11 +26,14 @@ struct Inferred : TextGraph, Inference {
   std::vector<std::string> Claims() const;
   // What is said of the symbol that is the extent at `axis`.
   const SymbolInfo& SymbolAt(const std::string& name, int64_t axis) const;
+
+  Graph graph;
 };
 
 // Whether all of `inference.requirements` hold.
 bool IsAccepted(const Inference& inference, const Binding& sizes);
 // The message of the error or the conflict; empty if there is neither.
-std::string ProblemWith(const std::string& text, const InferOptions& options = {});
+std::string ProblemWith(const std::string& sketch, const InferOptions& options = {},
+                        Dialect dialect = Dialect::kOnnx);
 
 }  // namespace dimsat
