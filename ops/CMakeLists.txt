@@ -1,3 +1,5 @@
+# Each folder includes only those before it. tests/ops/layers_test.cc sees to that.
 dimsat_library(ops
-  SOURCES *.cc pass/*.cc shapes/*.cc signature/*.cc onnx/*.cc onnx/departures/*.cc paddle/*.cc
+  SOURCES value/*.cc context/*.cc shapes/*.cc signature/*.cc control/*.cc
+    dialects/*.cc dialects/*/*.cc dialects/*/*/*.cc infer/*.cc
   PUBLIC dimsat::solver dimsat::graph dimsat::base)

@@ -1,7 +1,8 @@
+#include "dimsat/shapes/broadcast.h"
+
 #include <algorithm>
 
-#include "shapes/elementwise.h"
-#include "shapes/view.h"
+#include "value/strides.h"
 
 namespace dimsat {
 namespace {

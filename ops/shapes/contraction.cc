@@ -1,4 +1,4 @@
-#include "shapes/contraction.h"
+#include "dimsat/shapes/contraction.h"
 
 #include <algorithm>
 #include <map>
@@ -9,7 +9,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "shapes/view.h"
+#include "context/queries.h"
+#include "value/strides.h"
 
 namespace dimsat {
 namespace {

@@ -1,13 +1,14 @@
-#include "shapes/elementwise.h"
+#include "dimsat/shapes/elementwise.h"
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "pass/pass.h"
-#include "shapes/index_range.h"
+#include "context/context.h"
+#include "context/queries.h"
 #include "shapes/real.h"
-#include "shapes/view.h"
+#include "value/index_range.h"
+#include "value/strides.h"
 
 namespace dimsat {
 namespace {
@@ -37,7 +38,8 @@ Element IfWithin(Op& op, const Dim& x, int bits) {
 Element Stored(Op& op, const Element& integer, DType dtype) {
   if (dtype == DType::kBool || !integer.known()) return integer;
   const Dim x = integer.dim().value_or(NoDim());
-  if (dtype == DType::kInt64) return op.pass().FitsInt64(x) ? integer : IfWithin(op, x, 63);
+  if (dtype == DType::kInt64)
+    return op.context().magnitudes.FitsInt64(x) ? integer : IfWithin(op, x, 63);
   if (dtype == DType::kInt32) return IfWithin(op, x, 31);
   if (!IsInteger(dtype)) return {};
   const int64_t end = int64_t{1} << std::min(BitWidth(dtype) - (IsUnsigned(dtype) ? 0 : 1), 62);
@@ -78,7 +80,7 @@ Element Logical(Op& op, BinaryOp kind, const Element& a, const Element& b) {
   const auto truth = [&](const Element& x, const Element& other) {
     if (const std::optional<Predicate> known = x.truth()) return *known;
     // A loop's trip count can be bounded by the known half of its condition.
-    return (op.pass().in_loop() && other.known() ? op.Fresh(0, 1) : NoDim()) != 0;
+    return (op.context().position.in_loop() && other.known() ? op.Fresh(0, 1) : NoDim()) != 0;
   };
   for (const Element* side : {&a, &b}) {
     const std::optional<Predicate> known = side->truth();
@@ -102,7 +104,7 @@ Element BinaryElement(Op& op, BinaryOp kind, const Element& a, const Element& b,
   }
   if (!x || !y) return {};
   if (kind >= BinaryOp::kEqual) {
-    if (op.pass().in_loop()) op.pass().comparisons().push_back(*x - *y);
+    if (op.context().position.in_loop()) op.context().position.comparisons.push_back(*x - *y);
     const Predicate claim = IntegerBinary(kind, *x, *y).truth().value_or(Predicate::Unknown());
     const std::optional<bool> decided = op.Decide(claim);
     return decided ? Predicate(*decided) : claim;

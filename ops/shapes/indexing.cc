@@ -1,14 +1,15 @@
-#include "shapes/indexing.h"
+#include "dimsat/shapes/indexing.h"
 
 #include <algorithm>
 #include <memory>
 #include <utility>
 
-#include "pass/pass.h"
-#include "shapes/elementwise.h"
-#include "shapes/index_range.h"
+#include "context/context.h"
+#include "context/queries.h"
+#include "dimsat/shapes/elementwise.h"
 #include "shapes/real.h"
-#include "shapes/view.h"
+#include "value/index_range.h"
+#include "value/strides.h"
 
 namespace dimsat {
 namespace {
@@ -191,9 +192,8 @@ void RequireInRange(Op& op, const Symbolic& indices, const Dim& extent,
                     const Predicate& unchecked) {
   if (const std::optional<Extremes> extremes = indices.extremes()) {
     RequireExtremesInRange(op, *extremes, indices.shape(), extent, unchecked);
-  } else if (indices.ranked() && op.pass().graph().dialect == Dialect::kOnnx &&
+  } else if (indices.ranked() && !op.context().stance.indexes_empty_axes &&
              !AtLeast(op, extent, 1)) {
-    // Paddle's kernels leave an empty operand alone.
     op.RequireRelation(unchecked || IsEmpty(op, indices.shape()) || extent >= 1, extent, 1,
                        "the axis has an element to index");
   }
@@ -249,7 +249,7 @@ Symbolic GatherNd(Op& op, const Symbolic& x, const Symbolic& indices, int64_t ba
   if (indices.ranked()) op.RequireAtMost(1, places.rank(), "the indices have an axis");
   if (x.ranked() && indices.ranked() && !depth) {
     op.RequireAtMost(places[-1] + batch_axes, own.rank(), "each coordinate has an axis");
-    op.pass().NoteGap();
+    op.context().ledger.NoteGap();
   }
   if (!x.ranked() || !depth) return Symbolic::Unranked(x.dtype());
   op.Check(batch_axes >= 0, "the number of batch axes is not negative");

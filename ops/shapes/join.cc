@@ -3,8 +3,8 @@
 #include <utility>
 #include <vector>
 
-#include "shapes/lists.h"
-#include "shapes/view.h"
+#include "dimsat/shapes/lists.h"
+#include "value/strides.h"
 
 namespace dimsat {
 namespace {
@@ -65,45 +65,6 @@ std::optional<Symbolic> CommonItem(Op& op, const Symbolic& a, const Symbolic& b)
   if (a_empty && b_empty) return std::nullopt;
   if (a_empty || b_empty) return TypicalItem(op, a_empty ? b : a);
   return Common(op, TypicalItem(op, a), TypicalItem(op, b));
-}
-
-Symbolic Generalize(Op& op, const Symbolic& value, size_t symbol_count) {
-  const auto keep = [&](const Dim& x) {
-    return op.pass().symbols().Within(x, symbol_count) ? x : NoDim();
-  };
-  if (const Symbolic* typical = value.typical()) {
-    return SameKindAs(
-        value, Symbolic::Repeated(keep(value.length()), Generalize(op, *typical, symbol_count)));
-  }
-  if (value.is_list()) {
-    std::vector<Symbolic> items;
-    for (const Symbolic& item : value.items()) items.push_back(Generalize(op, item, symbol_count));
-    return SameKindAs(value, Symbolic::List(std::move(items), value.dtype()));
-  }
-  if (!value.ranked()) return value;
-  Shape shape;
-  for (const Dim& dim : value.shape()) shape.Append(keep(dim));
-  std::vector<Element> elements;
-  for (const Element& e : value.elements()) elements.emplace_back(keep(e.dim().value_or(NoDim())));
-  return Symbolic::Tensor(value.dtype(), std::move(shape), std::move(elements));
-}
-
-bool IsTotal(Op& op, const Dim& dim) { return op.Simplify(dim * 0).AsConstant() == 0; }
-
-void Restate(Op& op, Requirement check, const Predicate& guard) {
-  check.claim = Implies(guard, check.claim);
-  if (op.ok() && op.pass().running()) op.pass().Admit(std::move(check));
-}
-
-void RuleOut(Op& op, const Requirement& failure, const std::optional<Predicate>& guard) {
-  op.pass().NoteDoubt(op.node(), internal::Dispute::Over::kOperands);
-  if (guard) {
-    Requirement never = failure;
-    never.claim = false;
-    Restate(op, std::move(never), *guard);
-  } else {
-    op.Warn("a region fails whenever it runs: " + internal::DescribeFailure(failure));
-  }
 }
 
 }  // namespace dimsat

@@ -1,12 +1,13 @@
-#include "shapes/layout.h"
+#include "dimsat/shapes/layout.h"
 
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
-#include "shapes/elementwise.h"
-#include "shapes/index_range.h"
-#include "shapes/view.h"
+#include "context/queries.h"
+#include "dimsat/shapes/elementwise.h"
+#include "value/index_range.h"
+#include "value/strides.h"
 
 namespace dimsat {
 namespace {
@@ -108,24 +109,6 @@ Symbolic SqueezeOnes(Op& op, const Symbolic& x, std::span<const int64_t> axes) {
     if (*is_one) dropped.push_back(axis);
   }
   return x.Reshaped(WithoutAxes(x.shape(), dropped));
-}
-
-Shape SqueezeToRank(Op& op, const Shape& shape, int64_t rank) {
-  std::vector<Dim> kept_before = {0};  // For each axis, and for the end.
-  for (const Dim& dim : shape)
-    kept_before.push_back(kept_before.back() + op.Choose(dim == 1, 0, 1));
-  op.RequireEqual(kept_before.back(), rank, "the squeezed operand has the right rank");
-  Shape squeezed;
-  while (op.ok() && squeezed.rank() < rank) {
-    // It is the last axis that has no more than this many kept ones before it.
-    Dim extent = shape[squeezed.rank()];
-    for (int64_t axis = squeezed.rank() + 1; axis <= squeezed.rank() + shape.rank() - rank;
-         ++axis) {
-      extent = op.Choose(kept_before[axis] <= squeezed.rank(), shape[axis], extent);
-    }
-    squeezed.Append(extent);
-  }
-  return squeezed;
 }
 
 Symbolic Unsqueeze(Op& op, const Symbolic& x, std::span<const int64_t> axes) {

@@ -1,13 +1,13 @@
-#include "shapes/lists.h"
+#include "dimsat/shapes/lists.h"
 
 #include <algorithm>
 #include <optional>
 #include <utility>
 #include <vector>
 
+#include "context/queries.h"
+#include "dimsat/shapes/layout.h"
 #include "shapes/join.h"
-#include "shapes/layout.h"
-#include "shapes/view.h"
 
 namespace dimsat {
 namespace {
@@ -40,27 +40,6 @@ Symbolic Including(Op& op, const Symbolic& list, const Symbolic& item, const Dim
 
 }  // namespace
 
-Symbolic TypicalOf(const Type& type) {
-  if (type.kind == Type::Kind::kTensor) {
-    Shape shape;
-    for (const Extent& extent : type.dims) shape.Append(extent.size >= 0 ? extent.size : NoDim());
-    return type.ranked ? Symbolic::Tensor(type.dtype, shape) : Symbolic::Unranked(type.dtype);
-  }
-  if (type.members.size() != 1 || type.kind == Type::Kind::kTuple) return {};
-  Symbolic list = Symbolic::Repeated(NoDim(), TypicalOf(type.members[0]));
-  return type.kind == Type::Kind::kOptional ? Symbolic::Optional(std::move(list)) : list;
-}
-
-bool IsComplete(const Symbolic& typical) {
-  const auto ok = [](const Dim& dim) { return dim.ok(); };
-  return typical.ranked() && std::all_of(typical.shape().begin(), typical.shape().end(), ok);
-}
-
-Symbolic SameKindAs(const Symbolic& model, Symbolic list) {
-  if (model.kind() != Symbolic::Kind::kOptional) return list;
-  return Symbolic::Optional(std::move(list));
-}
-
 Dim LengthOf(Op& op, const Symbolic& list) {
   return list.length().ok() ? list.length() : op.Fresh();
 }
@@ -73,23 +52,11 @@ Symbolic TypicalItem(Op& op, const Symbolic& list) {
   return typical;
 }
 
-Symbolic Instantiate(Op& op, const Symbolic& typical) {
-  if (IsItemised(typical)) {
-    std::vector<Symbolic> items = CopyItems(typical);
-    for (Symbolic& item : items) item = Instantiate(op, item);
-    return SameKindAs(typical, Symbolic::List(std::move(items), typical.dtype()));
-  }
-  if (!typical.ranked() || IsComplete(typical)) return typical;
-  Shape shape;
-  for (const Dim& dim : typical.shape()) shape.Append(dim.ok() ? dim : op.Fresh());
-  return Symbolic::Tensor(typical.dtype(), std::move(shape));
-}
-
 Symbolic ItemAt(Op& op, const Symbolic& list, const Element& position) {
   if (const std::optional<ptrdiff_t> index = Locate(op, list, position, 0)) {
     return list.items().begin()[*index];
   }
-  return Instantiate(op, TypicalItem(op, list));
+  return op.Instantiate(TypicalItem(op, list));
 }
 
 Symbolic InsertItem(Op& op, const Symbolic& list, const Element& position, const Symbolic& item) {
@@ -141,7 +108,7 @@ Symbolic JoinItems(Op& op, const Symbolic& list, int64_t axis, bool new_axis) {
   axis = op.Axis(axis, item.rank() + (new_axis ? 1 : 0));
   const Dim length = LengthOf(op, list);
   Shape shape = new_axis ? item.Inserting(axis, length) : item.With(axis, item[axis] * length);
-  return Instantiate(op, Symbolic::Tensor(typical.dtype(), std::move(shape)));
+  return op.Instantiate(Symbolic::Tensor(typical.dtype(), std::move(shape)));
 }
 
 }  // namespace dimsat

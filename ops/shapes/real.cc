@@ -7,8 +7,9 @@
 #include <memory>
 #include <utility>
 
-#include "pass/pass.h"
-#include "shapes/view.h"
+#include "context/context.h"
+#include "context/queries.h"
+#include "value/strides.h"
 
 namespace dimsat {
 namespace {
@@ -184,10 +185,10 @@ Dim WithinOne(Op& op, const Dim& ideal) {
   const Predicate small = MagnitudeAtMost(ideal, ExactLimit(DType::kFloat32) / kMaxRoundings / 2);
   if (!AssumeIfPlausible(op, small)) return NoDim();
   const bool natural = AtLeast(op, ideal, 0);
-  internal::Pass& pass = op.pass();
-  Dim symbol = pass.NewSymbol(op.node(), Origin::kUnknown, natural ? 0 : NoDim(), NoDim());
+  internal::Context& context = op.context();
+  Dim symbol = context.NewSymbol(op.node(), Origin::kUnknown, natural ? 0 : NoDim(), NoDim());
   // These are reported but not assumed: a quotient of products slows every later query.
-  SymbolInfo& info = pass.symbols()[pass.symbols().IndexOf(symbol)];
+  SymbolInfo& info = context.symbols[context.symbols.IndexOf(symbol)];
   if ((ideal - 1).ok() && (ideal + 1).ok()) {
     info.min = ideal - 1;
     info.max = ideal + 1;

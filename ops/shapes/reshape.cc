@@ -2,8 +2,9 @@
 #include <optional>
 #include <utility>
 
-#include "shapes/layout.h"
-#include "shapes/view.h"
+#include "context/queries.h"
+#include "dimsat/shapes/layout.h"
+#include "value/strides.h"
 
 namespace dimsat {
 namespace {

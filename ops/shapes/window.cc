@@ -1,7 +1,6 @@
-#include "shapes/window.h"
+#include "dimsat/shapes/window.h"
 
 #include "shapes/real.h"
-#include "shapes/view.h"
 
 namespace dimsat {
 

@@ -3,7 +3,8 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
-#include "shapes/elementwise.h"
+#include "context/context.h"
+#include "dimsat/shapes/broadcast.h"
 #include "signature/environment.h"
 #include "signature/signature.h"
 
@@ -250,22 +251,38 @@ class FormAtNode {
 }  // namespace
 
 void ApplySignature(Op& op, const Signature& signature) {
-  for (size_t i = 0; i < signature.size(); ++i) {
-    FormAtNode form(op, signature[i]);
+  const std::vector<SignatureForm>& forms = signature.forms;
+  for (size_t i = 0; i < forms.size(); ++i) {
+    FormAtNode form(op, forms[i]);
     // A lone form that does not fit is still applied, to say where.
-    if (!form.Fits() && signature.size() > 1) continue;
+    if (!form.Fits() && forms.size() > 1) continue;
     form.Bind();
     const std::optional<bool> applies = form.Guard();
     if (applies == false) continue;
     const auto rival = [&](const SignatureForm& other) { return FormAtNode(op, other).Fits(); };
-    const auto rest = signature.begin() + static_cast<ptrdiff_t>(i) + 1;
-    if (!applies || (form.rank_open() && std::any_of(rest, signature.end(), rival))) {
+    const auto rest = forms.begin() + static_cast<ptrdiff_t>(i) + 1;
+    if (!applies || (form.rank_open() && std::any_of(rest, forms.end(), rival))) {
       op.GiveUp();
     }
     return form.Apply();
   }
-  FormAtNode(op, signature.back()).Bind();
+  FormAtNode(op, forms.back()).Bind();
   op.Require(false, "its operands and attributes fit a form of its signature");
 }
 
 }  // namespace dimsat::internal
+
+void dimsat::Op::Apply(std::string_view signature) {
+  auto known = context_.signatures.find(signature);
+  if (known == context_.signatures.end()) {
+    absl::StatusOr<internal::Signature> parsed = internal::ParseSignature(signature);
+    if (!parsed.ok()) {
+      Check(false, "its signature is valid: " + std::string(parsed.status().message()));
+      return;
+    }
+    known = context_.signatures
+                .emplace(signature, std::make_shared<internal::Signature>(*std::move(parsed)))
+                .first;
+  }
+  ApplySignature(*this, *known->second);
+}

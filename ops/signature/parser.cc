@@ -205,7 +205,7 @@ class FormParser {
 Signature ParseForms(ExpressionParser& in) {
   Signature signature;
   do {
-    signature.push_back(FormParser(in).Parse());
+    signature.forms.push_back(FormParser(in).Parse());
   } while (in.Accept("|"));
   if (!in.AtEnd()) in.Unexpected("',', '|' or the end");
   return signature;

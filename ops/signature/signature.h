@@ -83,7 +83,9 @@ struct SignatureForm {
   std::vector<Condition> conditions;
 };
 
-using Signature = std::vector<SignatureForm>;
+struct Signature {
+  std::vector<SignatureForm> forms;
+};
 
 struct Declaration {
   std::string op;

@@ -18,6 +18,7 @@
 
 #include "absl/status/statusor.h"
 #include "dimsat/dim.h"
+#include "dimsat/findings.h"
 #include "dimsat/graph.h"
 #include "dimsat/model_io.h"
 #include "dimsat/solver.h"
@@ -26,6 +27,7 @@
 namespace dimsat {
 
 class OpRules;
+struct DialectRules;
 
 namespace internal {
 struct Recipe;
@@ -43,42 +45,8 @@ struct InferOptions {
   Runtime runtime = Runtime::kOnnxRuntime;
   // Asked often, perhaps on another thread. If it says true, Infer gives Cancelled.
   std::function<bool()> interrupt = {};
-};
-
-enum class Origin : uint8_t {
-  kInput,
-  kData,     // It depends on the contents of tensors.
-  kUnknown,  // A gap in the rules.
-};
-
-// "input", "data" or "unknown".
-std::string_view Name(Origin origin);
-
-struct SymbolInfo {
-  std::string name;
-  Dim symbol;
-  Origin origin = Origin::kInput;
-  // For kInput: the model's own name for the dimension, or `INPUT[AXIS]`.
-  std::string label;
-  // For the others: the node that brings it in.
-  std::string node;
-  // Inclusive, over earlier symbols. An input has them only if its label is a formula of other
-  // inputs, such as `past + seq`, that the results assume; both are then that formula.
-  std::optional<Dim> min;
-  std::optional<Dim> max;
-  // Made inside a loop body, so that it may differ from one iteration to the next.
-  bool per_iteration = false;
-};
-
-// Something without which the model fails.
-struct Requirement {
-  Predicate claim;
-  std::string node;
-  std::string op;
-  std::string what;  // In words: "the other axes agree".
-  // Only in Inference::checks: the sizes compared, if two are, and the shapes of the operands.
-  std::vector<Dim> sides;
-  std::vector<Shape> operands;
+  // In place of the built-in rules for the graph's dialect. It must outlive the Inference.
+  const DialectRules* dialect = nullptr;
 };
 
 // Why no input size can work.

@@ -32,15 +32,13 @@
 namespace dimsat {
 
 namespace internal {
-class Pass;
+struct Context;
+class Walker;
 }  // namespace internal
-
-// A rank or a list of axes beyond this makes an op give up.
-inline constexpr int64_t kMaxRank = 64;
 
 class Op {
  public:
-  Op(internal::Pass& pass, const Node& node);
+  Op(internal::Context& context, const Node& node) : context_(context), node_(node) {}
   Op(const Op&) = delete;
   Op& operator=(const Op&) = delete;
 
@@ -137,6 +135,8 @@ class Op {
   Dim FreshSigned();
   // A symbol for a size that the rule cannot work out.
   Dim Unknown(const Dim& min = 0, const Dim& max = NoDim());
+  // One item of which `typical` is true, with a fresh symbol for each NoDim().
+  Symbolic Instantiate(const Symbolic& typical);
 
   // Results. One that the node lacks is ignored; one that is never set falls back on its
   // declaration. A Dim that is not ok() becomes an Unknown().
@@ -145,6 +145,7 @@ class Op {
   // With no type given, that of operand 0.
   void Set(int i, Shape shape) { Set(i, Type(0), std::move(shape)); }
   void Set(int i, DType dtype, Shape shape) { Set(i, Symbolic::Tensor(dtype, std::move(shape))); }
+  void SetAll(std::vector<Symbolic> values);
   void Return(Symbolic value) { Set(0, std::move(value)); }
   void Return(Shape shape) { Set(0, std::move(shape)); }
   void Return(DType dtype, Shape shape) { Set(0, dtype, std::move(shape)); }
@@ -158,16 +159,16 @@ class Op {
   // Requirements and results from a line of signature, such as "[m, k], [k] -> [m]".
   void Apply(std::string_view signature);
 
-  internal::Pass& pass() const { return pass_; }
+  internal::Context& context() const { return context_; }
 
  private:
-  friend class internal::Pass;
+  friend class internal::Walker;
   enum class State : uint8_t { kRunning, kGaveUp, kConflict, kMalformed };
 
   const Symbolic& Peek(int i) const;
   void Stop(State state, std::string problem);
 
-  internal::Pass& pass_;
+  internal::Context& context_;
   const Node& node_;
   State state_ = State::kRunning;
   std::string problem_;

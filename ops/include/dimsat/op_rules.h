@@ -32,6 +32,7 @@ class OpRules {
   absl::Status Declare(std::string_view text);
   // Null if none was added.
   const OpRule* Find(std::string_view op) const;
+  bool empty() const { return added_.empty(); }
 
   // A built-in rule, for one that wraps it. Empty if there is none.
   static OpRule BuiltIn(Dialect dialect, std::string_view op);

@@ -21,6 +21,9 @@
 
 namespace dimsat {
 
+// A rank or a list of axes beyond this makes an op give up.
+inline constexpr int64_t kMaxRank = 64;
+
 // A Dim that is not ok(), for an extent about which nothing is known.
 inline Dim NoDim() { return Dim::Unknown(); }
 

@@ -25,9 +25,12 @@ namespace internal {
 struct Real;
 struct IndexRange;
 }  // namespace internal
+struct Type;
 
 // Tensors with more elements than this are known by their shape alone.
 inline constexpr int64_t kMaxTrackedElements = 128;
+// A list that grows past this is no longer known item by item.
+inline constexpr int64_t kMaxItems = 256;
 
 // One element of a small tensor. Each is known, or not, on its own.
 class Element {
@@ -128,5 +131,15 @@ class Symbolic {
   std::shared_ptr<const internal::IndexRange> range_;
   std::shared_ptr<const Items> items_;
 };
+
+// `list`, made an optional if `model` is one.
+Symbolic SameKindAs(const Symbolic& model, Symbolic list);
+// What a declaration says of every value of its type. Labels do not count: the tensors in a
+// sequence need not agree.
+Symbolic TypicalOf(const Type& type);
+// Whether it is a tensor with no NoDim().
+bool IsComplete(const Symbolic& typical);
+// The one element of a tensor.
+Element OnlyElement(const Symbolic& tensor);
 
 }  // namespace dimsat

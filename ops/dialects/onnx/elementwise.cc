@@ -1,0 +1,154 @@
+// Ops that keep or broadcast their operands' shapes. Arithmetic on sizes is followed.
+#include <cmath>
+
+#include "context/queries.h"
+#include "dialects/common/operands.h"
+#include "dialects/onnx/rules.h"
+#include "dialects/onnx_common/departures.h"
+#include "dimsat/shapes/elementwise.h"
+
+namespace dimsat::onnx {
+namespace {
+
+template <BinaryOp Kind>
+void VariadicRule(Op& op) {
+  if (op.input_count() == 1) return PassThrough(op);
+  Symbolic result = Binary(op, Kind, op.Input(0), op.Input(1));
+  for (int i = 2; i < op.input_count(); ++i) result = Binary(op, Kind, result, op.Input(i));
+  op.Return(std::move(result));
+}
+
+void ApplyBinary(Op& op, BinaryOp kind) {
+  op.Check(op.input_count() == 2, "it has two operands");
+  // Before opset 7, the second operand was aligned by an attribute, and never grew the result.
+  if (op.Flag("broadcast")) {
+    return op.Return(op.Input(0).Like(kind >= BinaryOp::kEqual ? DType::kBool : op.Type(0)));
+  }
+  if (kind >= BinaryOp::kDiv && kind <= BinaryOp::kTruncMod && IsInteger(op.Type(1))) {
+    for (const Element& divisor : op.Input(1).elements()) {
+      const Predicate zero = divisor.dim().value_or(1) == 0;
+      if (zero.IsFalse() || !op.Input(0).ranked()) continue;
+      RequireInOnnxRuntime(op, IsEmpty(op, op.Input(0).shape()) || !zero, "no divisor is 0");
+    }
+  }
+  op.Return(Binary(op, kind, op.Input(0), op.Input(1)));
+}
+
+template <BinaryOp Kind>
+void BinaryRule(Op& op) {
+  ApplyBinary(op, Kind);
+}
+
+template <UnaryOp Kind>
+void UnaryRule(Op& op) {
+  op.Return(Unary(op, Kind, op.Input(0)));
+}
+
+void BroadcastOpaque(Op& op) { op.Return(Binary(op, BinaryOp::kOpaque, op.Input(0), op.Input(1))); }
+
+void ClipRule(Op& op) {
+  for (const int i : {1, 2}) RequireOneElement(op, i);
+  const Symbolic& x = op.Input(0);
+  if (x.elements().empty() && x.range() == nullptr) return op.Return(x.Like());
+  Symbolic result = x;
+  for (const int i : {1, 2}) {
+    const std::optional<double> attribute = op.node().Float(i == 1 ? "min" : "max");
+    if (!op.Has(i) && !attribute) continue;
+    const Element limit = attribute ? ElementOf(x.dtype(), *attribute) : OnlyElement(op.Input(i));
+    result = Binary(op, i == 1 ? BinaryOp::kMax : BinaryOp::kMin, result,
+                    Symbolic::Scalar(x.dtype(), limit));
+  }
+  op.Return(std::move(result));
+}
+
+// Halves go to the even neighbour.
+void RoundToEven(Op& op) {
+  const Symbolic& x = op.Input(0);
+  if (x.elements().empty()) return LikeInput(op);
+  std::vector<Element> rounded;
+  for (const Element& element : x.elements()) {
+    if (const std::optional<double> number = element.number()) {
+      rounded.push_back(Element::Float(std::nearbyint(*number)));
+    } else {
+      rounded.push_back(element.dim() ? element : Element());
+    }
+  }
+  op.Return(Symbolic::Tensor(x.dtype(), x.shape(), std::move(rounded)));
+}
+
+void SoftmaxRule(Op& op) {
+  RequireAxisUnlessEmpty(op, op.Int("axis", op.opset() < 13 ? 1 : -1));
+  LikeInput(op);
+}
+
+void CumulativeRule(Op& op) {
+  RequireRankWithin(op, 0, 1, kMaxRank);
+  RequireOneElement(op, 1);
+  if (const std::optional<int64_t> axis = op.Constant(1)) RequireAxisUnlessEmpty(op, *axis);
+  LikeInput(op);
+}
+
+void Triangle(Op& op) {
+  RequireRankWithin(op, 0, 2, kMaxRank);
+  RequireOneElement(op, 1);
+  LikeInput(op);
+}
+
+}  // namespace
+
+void AddElementwiseRules(RuleTable& table) {
+  using enum BinaryOp;
+  table.Add("Identity", PassThrough);
+  table.Add("Cast", [](Op& op) { op.Return(CastResult(op, op.Input(0), op.TypeAttribute("to"))); });
+  table.Add("CastLike",
+            [](Op& op) { op.Return(CastResult(op, op.Input(0), op.Input(1).dtype())); });
+  table.Add("BitCast", "_ -> type(@to) $0");
+
+  table.Add(
+      "Acos Acosh Asin Asinh Atan Atanh BitwiseNot Celu Cos Cosh Elu Erf Exp Expm1 Gelu "
+      "HardSigmoid HardSwish LRN LeakyRelu Log Log1p MeanVarianceNormalization Mish Selu Shrink "
+      "Sigmoid Sin Sinh Softplus Softsign Swish Tan Tanh ThresholdedRelu",
+      LikeInput);
+  table.Add("Hardmax LogSoftmax Softmax", SoftmaxRule);
+  table.Add("CumProd CumSum LogCumSumExp", CumulativeRule);
+  table.Add("IsNaN", [](Op& op) { op.Return(op.Input(0).Like(DType::kBool)); });
+  table.Add("IsInf RegexFullMatch", "_ -> bool $0");
+  table.Add("Dropout", "_ if opset() < 10 -> $0, $0 | _* -> $0, bool $0");
+  table.Add("Trilu", Triangle);
+  table.Add("Abs", UnaryRule<UnaryOp::kAbs>);
+  table.Add("Ceil", UnaryRule<UnaryOp::kCeil>);
+  table.Add("Floor", UnaryRule<UnaryOp::kFloor>);
+  table.Add("Neg", UnaryRule<UnaryOp::kNeg>);
+  table.Add("Not", UnaryRule<UnaryOp::kNot>);
+  table.Add("Reciprocal", UnaryRule<UnaryOp::kReciprocal>);
+  table.Add("Relu", UnaryRule<UnaryOp::kRelu>);
+  table.Add("Sign", UnaryRule<UnaryOp::kSign>);
+  table.Add("Sqrt", UnaryRule<UnaryOp::kSqrt>);
+  table.Add("Round", RoundToEven);
+  table.Add("Clip", ClipRule);
+
+  table.Add("Add", BinaryRule<kAdd>);
+  table.Add("Sub", BinaryRule<kSub>);
+  table.Add("Mul", BinaryRule<kMul>);
+  table.Add("Div", BinaryRule<kDiv>);
+  table.Add("Pow", BinaryRule<kPow>);
+  table.Add("Mod", [](Op& op) { ApplyBinary(op, op.Flag("fmod") ? kTruncMod : kMod); });
+  table.Add("Equal", BinaryRule<kEqual>);
+  table.Add("Less", BinaryRule<kLess>);
+  table.Add("LessOrEqual", BinaryRule<kLessEqual>);
+  table.Add("Greater", BinaryRule<kGreater>);
+  table.Add("GreaterOrEqual", BinaryRule<kGreaterEqual>);
+  table.Add("And", BinaryRule<kAnd>);
+  table.Add("Or", BinaryRule<kOr>);
+  table.Add("Xor", BinaryRule<kXor>);
+  table.Add("BitShift BitwiseAnd BitwiseOr BitwiseXor StringConcat", BroadcastOpaque);
+  table.Add("PRelu", [](Op& op) { op.Return(PReluResult(op)); });
+  table.Add("GeGLU SwiGLU", "[...s], [...s] -> [...s]");
+  table.Add("Min", VariadicRule<kMin>);
+  table.Add("Max", VariadicRule<kMax>);
+  table.Add("Sum", VariadicRule<kAdd>);
+  table.Add("Mean", VariadicRule<kOpaque>);
+  table.Add("Where", [](Op& op) { op.Return(Where(op, op.Input(0), op.Input(1), op.Input(2))); });
+}
+
+}  // namespace dimsat::onnx

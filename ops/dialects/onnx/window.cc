@@ -1,0 +1,121 @@
+// Convolution, pooling and the other ops that slide a window.
+#include "dimsat/shapes/window.h"
+#include "dialects/common/operands.h"
+#include "dialects/onnx/rules.h"
+#include "dialects/onnx_common/departures.h"
+#include "dialects/onnx_common/operands.h"
+#include "dialects/onnx_common/windows.h"
+#include "dimsat/shapes/layout.h"
+
+namespace dimsat::onnx {
+namespace {
+
+void ConvRule(Op& op) {
+  Shape shape = ConvShape(op, 0, 1);
+  RequireBias(op, 2, shape[1]);
+  op.Return(std::move(shape));
+}
+
+void QuantizedConv(Op& op) {
+  op.Return(op.Type(7), op.Flag("channels_last") ? ChannelsLastConv(op, op.ShapeOfAtLeast(3, 3))
+                                                 : ConvShape(op, 0, 3));
+  const Dim channels = op.ShapeOf(3)[0];
+  RequirePerChannel(op, {4, 5}, channels);
+  RequireBias(op, 8, channels);
+}
+
+void DeformableConv(Op& op) {
+  const Shape result = ConvShape(op, 0, 1);
+  const Shape kernel = op.ShapeOf(1).From(2);
+  const Dim taps = kernel.Product() * op.Positive("offset_group", 1);
+  op.RequireSame(op.ShapeOf(2, result.rank()), result.With(1, taps * kernel.rank()),
+                 "each tap of each window has an offset");
+  if (op.Has(4)) {
+    op.RequireSame(op.ShapeOf(4, result.rank()), result.With(1, taps),
+                   "each tap of each window has a mask");
+  }
+  op.Return(result);
+}
+
+void ConvTransposeRule(Op& op) {
+  const auto [x, w] = ConvOperands(op, 0, 1);
+  op.RequireEqual(x[1], w[0], "the input has the channels of the weights");
+  Shape shape = {x[0], w[1] * op.Positive("group", 1)};
+  RequireBias(op, 2, shape[1]);
+  const Shape kernel = w.From(2);
+  const Shape stated(op.Ints("output_shape"));
+  op.Check(stated.rank() == 0 || stated.rank() == kernel.rank() || stated.rank() == x.rank(),
+           "`output_shape` has every spatial axis");
+  const Shape extra(op.Ints("output_padding", kernel.rank(), 0));
+  for (const Window& window : ReadWindows(op, kernel)) {
+    const int64_t axis = shape.rank();
+    if (stated.rank() == 0) {
+      shape.Append(ConvTransposeExtent(op, x[axis], window, extra[axis - 2]));
+      continue;
+    }
+    shape.Append(stated[axis - x.rank()]);
+    op.RequireAtMost(1, shape[axis], "the padding leaves an output");
+    RequireInOnnxRuntime(op, shape[axis] < x[axis] * window.stride + Span(op, window),
+                         "the input reaches within a stride of `output_shape`");
+  }
+  op.Return(std::move(shape));
+}
+
+void PoolRule(Op& op) {
+  const Shape shape = PoolShape(op, op.ShapeOf(0, 2 + std::ssize(op.Ints("kernel_shape"))));
+  op.Return(shape);
+  op.Set(1, DType::kInt64, shape);
+}
+
+void GlobalPoolRule(Op& op) {
+  const Shape& shape = op.ShapeOfAtLeast(0, 2);
+  RequireInOnnxRuntime(op, shape.rank() >= 3, "there is an axis to pool");
+  RequirePoolable(op, shape);
+  op.Return(WithOnes(shape, 2));
+}
+
+void Unpool(Op& op) {
+  const std::vector<int64_t> kernel = op.Ints("kernel_shape");
+  const int64_t axes = std::ssize(kernel);
+  if (!op.Check(axes > 0, "kernel_shape is given")) return op.Return(Shape{});
+  const Shape x =
+      op.RequireSame(op.ShapeOf(0, axes + 2), op.ShapeOf(1, axes + 2), "each element has an index");
+  if (op.Has(2)) return op.Return(op.Sizes(2));
+  const std::vector<int64_t> strides = op.Ints("strides", axes, 1);
+  const std::vector<int64_t> pads = op.Ints("pads", 2 * axes, 0);
+  Shape result = x.Slice(0, 2);
+  for (int64_t i = 0; i < axes && op.ok(); ++i) {
+    const Window window{
+        .size = kernel[i], .stride = strides[i], .pad_low = pads[i], .pad_high = pads[axes + i]};
+    result.Append(SpreadWindow(op, x[i + 2], window));
+  }
+  op.Return(result);
+}
+
+void ColumnsToImage(Op& op) {
+  const Shape columns = op.ShapeOf(0, 3);
+  const Shape image = op.Sizes(1);
+  const Shape block = op.Sizes(2);
+  op.Check(image.rank() == block.rank(), "the image and the block have the same rank");
+  op.RequireAtMost(1, block.Product(), "a block is not empty");
+  op.RequireEqual(columns[2], SlideWindows(op, image, block).Product(), "each block has a column");
+  const Dim channels =
+      DivideExactly(op, columns[1], block.Product(), "a column holds whole blocks");
+  op.Return(Shape{columns[0], channels} + image);
+}
+
+}  // namespace
+
+void AddWindowRules(RuleTable& table) {
+  table.Add("Conv", ConvRule);
+  table.Add("ConvInteger", [](Op& op) { op.Return(DType::kInt32, ConvShape(op, 0, 1)); });
+  table.Add("QLinearConv", QuantizedConv);
+  table.Add("DeformConv", DeformableConv);
+  table.Add("ConvTranspose", ConvTransposeRule);
+  table.Add("AveragePool LpPool MaxPool", PoolRule);
+  table.Add("GlobalAveragePool GlobalLpPool GlobalMaxPool", GlobalPoolRule);
+  table.Add("MaxUnpool", Unpool);
+  table.Add("Col2Im", ColumnsToImage);
+}
+
+}  // namespace dimsat::onnx

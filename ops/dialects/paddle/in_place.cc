@@ -1,0 +1,49 @@
+#include <algorithm>
+
+#include "context/context.h"
+#include "dialects/paddle/rules.h"
+
+namespace dimsat::paddle {
+namespace {
+
+bool IsDeclaredAlike(const Type& a, const Type& b) {
+  return a.dtype == b.dtype && std::ranges::equal(a.dims, b.dims, {}, &Extent::size, &Extent::size);
+}
+
+Symbolic WithoutElements(const Symbolic& value) {
+  if (value.is_tensor()) return value.Like();
+  if (value.typical() != nullptr)
+    return Symbolic::Repeated(value.length(), value.typical()->Like());
+  std::vector<Symbolic> items;
+  for (const Symbolic& item : value.items()) items.push_back(WithoutElements(item));
+  return value.is_list() ? Symbolic::List(std::move(items), value.dtype()) : value;
+}
+
+}  // namespace
+
+void ApplyInPlace(Op& op, bool has_rule) {
+  const std::string_view name = op.node().op;
+  // These write to their running state, which is not result 0, and keep its shape.
+  if (name.starts_with("fake_") || name.ends_with("quantize_linear_") || name == "batch_norm_" ||
+      name == "rnn_" || name == "moving_average_abs_max_scale_") {
+    return;
+  }
+  if (has_rule || name == "set_") {
+    const int changed = name == "where_" || name == "assign_out_" ? 1 : 0;
+    if (op.node().output(0) == kAbsent || !op.Has(changed)) return;
+    return op.context().values.Overwrite(op.node().input(changed), op.node().output(0),
+                                         op.Output(0));
+  }
+  // Any operand may have been written to. Only operand 0 is ever given another shape, and then the
+  // declaration of result 0 shows it.
+  for (int i = 0; i < op.input_count(); ++i) {
+    if (!op.Has(i)) continue;
+    const ValueId id = op.node().input(i);
+    const Symbolic& before = op.Input(i);
+    const bool reshaped = i == 0 && op.node().output(0) != kAbsent &&
+                          !IsDeclaredAlike(op.context().graph.values[id].declared, op.Declared(0));
+    op.context().values.Overwrite(id, kAbsent, reshaped ? op.Output(0) : WithoutElements(before));
+  }
+}
+
+}  // namespace dimsat::paddle

@@ -1,0 +1,48 @@
+#include <algorithm>
+
+#include "dimsat/dialect.h"
+
+namespace dimsat {
+
+void RuleTable::Add(std::string_view names, const Rule& rule) {
+  while (!names.empty()) {
+    const std::string_view name = names.substr(0, names.find(' '));
+    names.remove_prefix(std::min(name.size() + 1, names.size()));
+    const size_t op = name.rfind('.') + 1;
+    if (!name.empty())
+      entries_.insert({name.substr(op), {name.substr(0, op > 0 ? op - 1 : 0), rule}});
+  }
+}
+
+void RuleTable::AddDomain(std::string_view domain, const RuleTable& rules) {
+  for (const auto& [op, entry] : rules.entries_) entries_.insert({op, {domain, entry.second}});
+}
+
+const RuleTable::Rule* RuleTable::Find(std::string_view domain, std::string_view op) const {
+  for (auto [found, end] = entries_.equal_range(op); found != end; ++found) {
+    if (found->second.first == domain) return &found->second.second;
+  }
+  return nullptr;
+}
+
+std::vector<std::string> RuleTable::Names() const {
+  std::vector<std::string> names;
+  for (const auto& [op, entry] : entries_) {
+    names.emplace_back(entry.first).append(entry.first.empty() ? "" : ".").append(op);
+  }
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+const RuleTable::Rule* DialectRules::Find(std::string_view domain, std::string_view op) const {
+  if (domain == default_domain) domain = "";
+  const RuleTable::Rule* own = rules.Find(domain, op);
+  if (own != nullptr || !IsInPlace(op)) return own;
+  return rules.Find(domain, op.substr(0, op.size() - in_place_suffix.size()));
+}
+
+void LikeInput(Op& op) { op.Return(op.Input(0).Like()); }
+
+void PassThrough(Op& op) { op.Return(op.Input(0)); }
+
+}  // namespace dimsat

@@ -1,0 +1,321 @@
+#include "dimsat/infer.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "absl/strings/str_format.h"
+#include "dimsat/stack_room.h"
+#include "dimsat/status_macros.h"
+#include "infer/accepted_sizes.h"
+#include "infer/declarations.h"
+#include "infer/inputs.h"
+#include "infer/projection.h"
+#include "infer/shared_names.h"
+#include "infer/walk.h"
+
+namespace dimsat {
+namespace {
+
+using internal::Context;
+using internal::Findings;
+using internal::FormMap;
+using internal::Walker;
+
+constexpr size_t kMaxWarnings = 100;
+
+// How many of the first `count` checks it takes, with all of `needed`, to refute `claim`.
+size_t ChecksToRefute(Solver& solver, const Findings& findings, const Predicate& claim,
+                      const std::vector<size_t>& needed, size_t count) {
+  const Solver::Scope scope(solver);
+  for (const Predicate& bound : findings.bounds) solver.Assume(bound);
+  for (const size_t i : needed) solver.Assume(findings.checks[i].claim);
+  for (size_t i = 0; i < count; ++i) {
+    if (solver.Proves(!claim)) return i;
+    solver.Assume(findings.checks[i].claim);
+  }
+  return count;
+}
+
+Conflict ExplainFailure(Solver& solver, const Findings& findings, const Requirement& failure) {
+  constexpr size_t kMaxNamed = 8;
+  Conflict conflict = {{failure.node}, internal::DescribeFailure(failure), failure.what};
+  // The last check that it takes is needed. So is the last that it takes besides, and so on.
+  std::vector<size_t> needed;
+  size_t count = findings.checks.size();
+  while (needed.size() < kMaxNamed &&
+         (count = ChecksToRefute(solver, findings, failure.claim, needed, count)) > 0) {
+    needed.push_back(--count);
+    const Requirement& check = findings.checks[count];
+    conflict.nodes.push_back(check.node);
+    absl::StrAppendFormat(&conflict.message, "; node %s (%s) needs %s", check.node, check.op,
+                          check.claim.ToString());
+  }
+  return conflict;
+}
+
+// Simplifies shapes once more, now that all requirements are known.
+class ShapePolisher {
+ public:
+  ShapePolisher(Context& context, std::vector<Replacement> replacements)
+      : context_(context), replacements_(std::move(replacements)) {}
+
+  Dim Polish(const Dim& dim) {
+    if (replacements_.empty()) return context_.simplifier.Simplify(dim);
+    const Dim replaced = Substitute(dim, replacements_);
+    return context_.simplifier.Simplify(replaced.ok() ? replaced : dim);
+  }
+
+  void Polish(Symbolic& value) {
+    if (value.is_list()) return PolishList(value);
+    const Shape& shape = value.shape();
+    const auto stays = [&](const Dim& dim) { return dim.AsConstant() || Polish(dim).SameAs(dim); };
+    if (std::all_of(shape.begin(), shape.end(), stays)) return;
+    Shape polished;
+    for (const Dim& dim : shape) polished.Append(Polish(dim));
+    value = value.Reshaped(std::move(polished));
+  }
+
+ private:
+  void PolishList(Symbolic& list) {
+    std::vector<Symbolic> items(list.items().begin(), list.items().end());
+    if (list.typical() != nullptr) items.push_back(*list.typical());
+    for (Symbolic& item : items) Polish(item);
+    list = SameKindAs(list, list.typical() != nullptr
+                                ? Symbolic::Repeated(Polish(list.length()), std::move(items[0]))
+                                : Symbolic::List(std::move(items), list.dtype()));
+  }
+
+  Context& context_;
+  const std::vector<Replacement> replacements_;
+};
+
+// Finds the symbols that a result mentions. The rest belong to rounds of inference that were
+// discarded, or have been replaced.
+class MentionFinder {
+ public:
+  explicit MentionFinder(const internal::SymbolTable& symbols)
+      : symbols_(symbols), mentioned_(symbols.size() + 1) {}
+
+  bool mentioned(size_t index) const { return mentioned_[index]; }
+
+  void Note(const Predicate& claim) { NoteSymbols(claim); }
+  void Note(const Dim& dim) {
+    if (dim.ok() && !dim.AsConstant() && seen_.try_emplace(dim).second) NoteSymbols(dim);
+  }
+  void Note(const Symbolic& value) {
+    for (const Dim& dim : value.shape()) Note(dim);
+    for (const Element& element : value.elements()) Note(element.dim().value_or(0));
+    for (const Symbolic& item : value.items()) Note(item);
+    if (value.typical() != nullptr) Note(*value.typical());
+    if (value.is_list()) Note(value.length());
+    if (const auto extremes = value.range() != nullptr ? value.extremes() : std::nullopt) {
+      Note(extremes->least);
+      Note(extremes->greatest);
+    }
+  }
+
+ private:
+  void NoteSymbols(const internal::Handle& x) {
+    for (const Dim& symbol : x.Symbols()) mentioned_[symbols_.IndexOf(symbol)] = true;
+  }
+
+  const internal::SymbolTable& symbols_;
+  std::vector<bool> mentioned_;
+  FormMap<Dim, bool> seen_;
+};
+
+std::vector<SymbolInfo> MentionedSymbols(internal::SymbolTable& symbols,
+                                         const Inference& inference) {
+  MentionFinder finder(symbols);
+  if (symbols.size() > symbols.input_count()) {
+    for (const Symbolic& value : inference.values) finder.Note(value);
+    for (const Requirement& check : inference.checks) finder.Note(check.claim);
+    for (const Predicate& fact : inference.assumes) finder.Note(fact);
+  }
+  std::vector<SymbolInfo> kept;
+  for (size_t i = symbols.size(); i-- > 0;) {
+    if (i >= symbols.input_count() && !finder.mentioned(i)) continue;
+    finder.Note(symbols[i].min.value_or(0));
+    finder.Note(symbols[i].max.value_or(0));
+    kept.push_back(symbols[i]);
+  }
+  std::reverse(kept.begin(), kept.end());
+  return kept;
+}
+
+std::vector<std::string> DistinctWarnings(const Walker& walker,
+                                          const std::vector<std::string>& all) {
+  std::vector<std::string> distinct;
+  for (const std::string& op : walker.unsupported()) {
+    distinct.push_back(
+        absl::StrFormat("there is no rule for %s, so its results %s", op,
+                        walker.dialect().declarations == DialectRules::Declarations::kComputed
+                            ? "have their declared shapes"
+                            : "have unknown sizes"));
+  }
+  std::set<std::string_view> seen;
+  for (const std::string& warning : all) {
+    if (seen.insert(warning).second && seen.size() <= kMaxWarnings) distinct.push_back(warning);
+  }
+  if (seen.size() > kMaxWarnings) {
+    distinct.push_back(absl::StrFormat("%d more warnings", seen.size() - kMaxWarnings));
+  }
+  return distinct;
+}
+
+// What the rules have assumed, with nothing redundant.
+std::vector<Predicate> DistinctAssumptions(Solver& solver, const std::vector<Predicate>& all) {
+  FormMap<Predicate, bool> seen;
+  std::vector<Requirement> facts;
+  for (const Predicate& fact : all) {
+    if (seen.try_emplace(fact).second) facts.push_back({fact});
+  }
+  internal::DropImplied(solver, facts);
+  std::vector<Predicate> distinct;
+  distinct.reserve(facts.size());
+  for (const Requirement& fact : facts) distinct.push_back(fact.claim);
+  return distinct;
+}
+
+// Runs the rules. What they assume ends here, so that the requirements can be reduced afterwards.
+absl::Status RunRules(Walker& walker) {
+  Context& context = walker.context();
+  const Solver::Scope scope(context.solver);
+  walker.Run(context.graph.main);
+  Findings& findings = context.ledger.findings();
+  if (context.ledger.running() && !findings.checks.empty() && context.solver.Proves(false)) {
+    findings.failure = findings.checks.back();
+    findings.checks.pop_back();
+  }
+  if (context.ledger.running() && context.ledger.has_checks_on_data()) {
+    for (Requirement& need : ProjectOntoInputs(context.solver, context.symbols, findings.checks)) {
+      findings.implied.push_back(std::move(need));
+    }
+  }
+  return findings.status;
+}
+
+// Other engines may refuse what only the specification rules out.
+void WarnOfWaivedNeeds(Context& context, Inference& inference) {
+  constexpr size_t kMaxShown = 3;
+  std::vector<Requirement> on_inputs;
+  std::vector<Requirement> others;
+  for (Requirement& need : context.ledger.findings().waived) {
+    if (!need.claim.ok() || context.solver.Proves(need.claim)) continue;
+    const bool reducible =
+        context.symbols.OverInputs(need.claim) && !context.solver.Proves(!need.claim);
+    const auto same_node = [&need](const Requirement& other) { return other.node == need.node; };
+    if (!reducible && std::ranges::any_of(others, same_node)) continue;
+    (reducible ? on_inputs : others).push_back(std::move(need));
+  }
+  std::vector<Requirement> shown = internal::ReduceChecks(context.solver, on_inputs);
+  shown.insert(shown.end(), others.begin(), others.end());
+  for (const Requirement& need : std::span(shown).first(std::min(shown.size(), kMaxShown))) {
+    const bool telling = !need.claim.IsFalse() && context.symbols.OverInputs(need.claim);
+    const std::string claim = telling ? " (" + need.claim.ToString() + ")" : "";
+    inference.warnings.push_back(absl::StrFormat(
+        "%s (%s): the specification needs that %s%s; onnxruntime does not, but other engines may",
+        need.node, need.op, need.what, claim));
+  }
+}
+
+std::vector<internal::Dispute> DisputesOf(Context& context) {
+  std::vector<internal::Dispute> disputes;
+  for (const auto& [dispute, theirs, ours] : context.ledger.findings().doubts) {
+    const Dim number = context.simplifier.Simplify(theirs);
+    if (number.AsConstant() && !context.solver.Proves(number == ours)) disputes.push_back(dispute);
+  }
+  return disputes;
+}
+
+void Report(Walker& walker, Inference& inference) {
+  Context& context = walker.context();
+  Solver& solver = context.solver;
+  Findings& findings = context.ledger.findings();
+  if (findings.failure) inference.conflict = ExplainFailure(solver, findings, *findings.failure);
+  inference.unsupported.assign(walker.unsupported().begin(), walker.unsupported().end());
+  inference.warnings = DistinctWarnings(walker, findings.warnings);
+
+  // They come first, since of claims that imply each other the later one stays.
+  std::vector<Requirement> on_inputs = std::move(findings.implied);
+  std::vector<Predicate> on_data = std::move(findings.bounds);
+  for (const Requirement& check : findings.checks) {
+    for (const Predicate& part : check.claim.Conjuncts()) {
+      if (context.symbols.OverInputs(part)) {
+        on_inputs.push_back({part, check.node, check.op, check.what});
+      } else {
+        on_data.push_back(part);
+      }
+    }
+  }
+  inference.checks = std::move(findings.checks);
+  inference.requirements = internal::ReduceChecks(solver, on_inputs);
+  for (const Requirement& need : findings.granted) {
+    const auto is_it = [&need](const Predicate& fact) { return fact.SameAs(need.claim); };
+    if (std::ranges::any_of(inference.assumes, is_it) &&
+        std::ranges::none_of(inference.assumed_requirements, is_it, &Requirement::claim)) {
+      inference.assumed_requirements.push_back(need);
+    }
+  }
+  const std::vector<Predicate> rested_on = DistinctAssumptions(solver, findings.assumes);
+  const size_t first_unassumed = inference.assumes.size();
+  ShapePolisher polisher(context, internal::AdoptLabelFormulas(context, inference));
+  inference.assumes.insert(inference.assumes.end(), rested_on.begin(), rested_on.end());
+  for (const Requirement& requirement : inference.requirements)
+    context.simplifier.Assume(requirement.claim);
+  // Unlike the reduced requirements, these are not news to the Simplifier.
+  for (const Predicate& fact : on_data) solver.Assume(fact);
+
+  // The inputs keep the names that the model gives them.
+  std::vector<Symbolic> inputs;
+  const std::span<const ValueId> ids = context.graph.main.arguments;
+  inference.values = walker.TakeValues();
+  for (const ValueId id : ids) inputs.push_back(inference.values[static_cast<size_t>(id)]);
+  for (Symbolic& value : inference.values) polisher.Polish(value);
+  for (size_t i = 0; i < ids.size(); ++i) inference.values[static_cast<size_t>(ids[i])] = inputs[i];
+
+  for (const Predicate& fact : std::span(inference.assumes).subspan(first_unassumed)) {
+    solver.Assume(fact);
+  }
+  if (!context.stance.unconditional) {
+    if (!inference.conflict) WarnOfWaivedNeeds(context, inference);
+    // A framework that computes its declarations gets many wrong, which is no fault of the model.
+    if (walker.dialect().declarations == DialectRules::Declarations::kHints) {
+      internal::WarnOfStaleDeclarations(context, inference);
+    }
+  }
+  inference.has_gaps = findings.has_gaps;
+  inference.symbols = MentionedSymbols(context.symbols, inference);
+}
+
+}  // namespace
+
+absl::StatusOr<Inference> internal::InferBy(const Graph& graph, Recipe recipe,
+                                            std::vector<Dispute>* disputes) {
+  return WithStackRoom([&]() -> absl::StatusOr<Inference> {
+    Inference inference;
+    inference.runtime = recipe.options.runtime;
+    inference.recipe = std::make_shared<const Recipe>(std::move(recipe));
+    const std::function<bool()>& interrupt = inference.recipe->options.interrupt;
+    inference.solver.set_interrupt(interrupt);
+    Walker walker(graph, *inference.recipe, inference.solver);
+    DIMSAT_ASSIGN_OR_RETURN(inference.assumes, DeclareInputs(walker));
+    DIMSAT_RETURN_IF_ERROR(RunRules(walker));
+    Report(walker, inference);
+    if (disputes != nullptr) *disputes = DisputesOf(walker.context());
+    if (interrupt && interrupt()) return absl::CancelledError("inference was interrupted");
+    return inference;
+  });
+}
+
+absl::StatusOr<Inference> Infer(const Graph& graph, const InferOptions& options) {
+  internal::Recipe recipe = {options, options.rules != nullptr ? *options.rules : OpRules()};
+  recipe.options.rules = nullptr;
+  DIMSAT_ASSIGN_OR_RETURN(Inference inference, internal::InferBy(graph, std::move(recipe)));
+  if (inference.conflict)
+    inference.conflict->message += internal::BlameSharedNames(graph, inference);
+  return inference;
+}
+
+}  // namespace dimsat
