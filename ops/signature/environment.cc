@@ -58,7 +58,7 @@ Dim Environment::Operate(const Syntax& e) {
   }
   std::array<Dim, 3> operands;
   for (size_t i = 0; i < arguments.size(); ++i) operands[i] = Integer(arguments[i]);
-  return Calculate(e.op, std::span(operands).first(arguments.size()));
+  return notation::Calculate(e.op, std::span(operands).first(arguments.size()));
 }
 
 Dim Environment::Call(const Syntax& e) {
@@ -88,7 +88,7 @@ Predicate Environment::Truth(const Syntax& e) {
   if (e.op < Operator::kNot) {
     const bool text = left.kind == Syntax::Kind::kString || right.kind == Syntax::Kind::kString;
     const Dim a = text ? Text(left).compare(Text(right)) : Integer(left);
-    return Compare(e.op, a, text ? 0 : Integer(right));
+    return notation::Compare(e.op, a, text ? 0 : Integer(right));
   }
   Predicate first = Truth(left);
   if (e.op == Operator::kNot) return !first;

@@ -121,7 +121,7 @@ Syntax ExpressionParser::Pop(size_t begin) {
     const bool is_own = step.op == Operator::kName;
     parts_ += is_own ? PartsOf(operands_[number]) : 1;
     if (parts_ > kMaxParts) throw SyntaxError{token().offset, "the signature is too long"};
-    const auto first = stack.end() - static_cast<ptrdiff_t>(Arity(step.op));
+    const auto first = stack.end() - static_cast<ptrdiff_t>(notation::Arity(step.op));
     Syntax tree = {.kind = step.op == Operator::kNumber ? Kind::kNumber : Kind::kOperator,
                    .op = step.op,
                    .number = number,

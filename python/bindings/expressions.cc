@@ -63,6 +63,11 @@ Dim Power(const Dim& base, int64_t exponent) {
   return Checked(root * root * (exponent % 2 == 1 ? base : 1));
 }
 
+Dim PowerOfTwo(int64_t count) {
+  if (count < 0 || count > 62) throw Error("a dimension is shifted by a constant from 0 to 62");
+  return int64_t{1} << count;
+}
+
 nb::int_ HashOf(const Dim& dim) {
   const std::optional<int64_t> constant = dim.AsConstant();
   return constant ? nb::int_(nb::hash(nb::int_(*constant)))
@@ -93,6 +98,14 @@ void BindDim(nb::class_<Dim>& dim) {
   for (const auto& [name, compare] : comparisons)
     dim.def(name, Forward(compare), nb::is_operator());
   dim.def("__pow__", &Power, nb::is_operator())
+      .def(
+          "__lshift__",
+          [](const Dim& self, int64_t count) { return Checked(self * PowerOfTwo(count)); },
+          nb::is_operator())
+      .def(
+          "__rshift__",
+          [](const Dim& self, int64_t count) { return Checked(FloorDiv(self, PowerOfTwo(count))); },
+          nb::is_operator())
       .def("__neg__", [](const Dim& self) { return Checked(-self); })
       .def("__pos__", [](const Dim& self) { return self; })
       .def("__abs__", [](const Dim& self) { return Checked(Abs(self)); })

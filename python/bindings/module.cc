@@ -39,6 +39,7 @@ NB_MODULE(_core, module) {
   module.attr("__version__") = DIMSAT_VERSION;
   const nanobind::exception<python::Error> error(module, "Error", PyExc_ValueError);
   python::BindExpressions(module);
+  python::BindForms(module);
   python::BindSolver(module);
   python::BindInference(module);
 }

@@ -1,10 +1,12 @@
-from collections.abc import Mapping, Sequence
-from typing import Literal, NoReturn, TypeAlias, overload
+from collections.abc import Callable, Mapping, Sequence
+from typing import Literal, NoReturn, TypeAlias, TypeVar, overload
 
 __version__: str
 
 _Size: TypeAlias = Dim | int
 _Condition: TypeAlias = Predicate | bool
+_Form: TypeAlias = Expr | Dim | Predicate | int
+_T = TypeVar("_T")
 
 class Error(ValueError):
     """Bad input, or a limit that was passed."""
@@ -38,6 +40,8 @@ class Dim:
     def __truediv__(self, other: _Size, /) -> NoReturn: ...
     def __rtruediv__(self, other: _Size, /) -> NoReturn: ...
     def __pow__(self, exponent: int, /) -> Dim: ...
+    def __lshift__(self, count: int, /) -> Dim: ...
+    def __rshift__(self, count: int, /) -> Dim: ...
     def __neg__(self) -> Dim: ...
     def __pos__(self) -> Dim: ...
     def __abs__(self) -> Dim: ...
@@ -84,6 +88,58 @@ def scale32(x: _Size, factor: float, /) -> Dim:
 def implies(a: _Condition, b: _Condition, /) -> Predicate: ...
 def broadcastable(a: _Size, b: _Size, /) -> Predicate: ...
 
+class Expr:
+    """An expression as it is written: an immutable tree that belongs to no solver."""
+
+    def __init__(self, value: _Form, /) -> None:
+        """The form in which `value` is printed, so `a % b` is a "mod"."""
+    @staticmethod
+    def symbol(name: str, *, signed: bool = False) -> Expr: ...
+    @staticmethod
+    def make(op: str, /, *operands: _Form) -> Expr: ...
+    @staticmethod
+    def call(function: str, /, *arguments: _Form) -> Expr: ...
+    @property
+    def op(self) -> str:
+        """One of "number", "symbol", "boolean", "call", "negate", "add", "subtract", "multiply",
+        "floordiv", "ceildiv", "truncdiv", "mod", "min", "max", "abs", "broadcast", "select",
+        "scale32", "count", "equal", "not_equal", "less", "less_equal", "greater",
+        "greater_equal", "not", "and" and "or".
+        """
+    @property
+    def operands(self) -> list[Expr]: ...
+    @property
+    def name(self) -> str | None:
+        """Of a symbol or a call."""
+    @property
+    def value(self) -> int | None:
+        """Of a number or a boolean."""
+    @property
+    def signed(self) -> bool:
+        """Of a symbol."""
+    @property
+    def is_condition(self) -> bool: ...
+    def portable(self) -> str: ...
+    def __eq__(self, other: object, /) -> bool:
+        """Whether the two are written alike."""
+    def __hash__(self) -> int: ...
+
+@overload
+def fold(visit: Callable[[Expr, list[_T]], _T], expression: _Form, /) -> _T:
+    """Calls `visit(part, results of its operands)` once for each distinct part, operands first."""
+
+@overload
+def fold(
+    visit: Callable[[Expr, list[_T]], _T], expressions: list[_Form] | tuple[_Form, ...], /
+) -> list[_T]: ...
+
+class Function:
+    """A function that Solver.function has declared."""
+
+    @property
+    def name(self) -> str: ...
+    def __call__(self, *arguments: _Size) -> Dim: ...
+
 class Verdict:
     """True only if the claim is proved."""
 
@@ -94,7 +150,7 @@ class Verdict:
         """The step of the solver that decided."""
     @property
     def witness(self) -> dict[str, int]:
-        """For a refuted claim, a value for every symbol."""
+        """For a refuted claim, a value for every symbol, and for calls such as "offset(3)"."""
     @property
     def reason(self) -> str:
         """For an unknown outcome, the budgets that ran out."""
@@ -140,6 +196,23 @@ class Solver:
     def symbol(self, name: str, *, signed: bool = False) -> Dim:
         """The symbol called `name`, declared on first use. It is at least 0 unless signed."""
     def fresh_symbol(self, prefix: str = "u", *, signed: bool = False) -> Dim: ...
+    def function(
+        self,
+        name: str,
+        arity: int = 1,
+        *,
+        min: int | None = None,
+        max: int | None = None,
+        evaluate: Callable[..., int | None] | None = None,
+    ) -> Function:
+        """Declares a function, of which equal arguments give equal values from `min` to `max`.
+
+        `evaluate` may be tried at any integers, and returns None where it cannot say. It must not
+        use the solver, and a solver that has one must not be shared between threads.
+        """
+    def parse_expr(self, text: str, /) -> Expr: ...
+    def normalize(self, expr: Expr, /) -> Dim | Predicate:
+        """The normal form of `expr`. Its symbols are declared on first use."""
     def parse(self, text: str, /) -> Dim | Predicate: ...
     def parse_dim(self, text: str, /) -> Dim: ...
     def parse_shape(self, text: str, /) -> list[Dim]: ...

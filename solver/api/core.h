@@ -29,6 +29,11 @@ struct Core : Workspace {
   std::vector<Operand> stack;
 };
 
+// The symbol called `name`, declared on first use. Empty if the name cannot be such a symbol's.
+std::optional<Id> SymbolNamed(Core& core, std::string_view name, Domain domain);
+// Declares the symbols of `expr`, and checks that it is ok() and that its functions are declared.
+absl::Status Admit(Core& core, const Expr& expr);
+
 // Does the work of a public call that searches.
 template <typename Work>
 auto Query(Core& core, const Work& work) {

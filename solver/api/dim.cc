@@ -27,10 +27,12 @@ std::vector<Dim> Handle::Symbols() const {
 namespace {
 
 // `handle` is not a constant.
-std::string TextOf(const Handle& handle, Spelling spelling = Spelling::kPlain) {
+std::string TextOf(const Handle& handle, bool portable = false) {
   if (!handle.ok()) return absl::StrCat("<", std::string(handle.problem()), ">");
+  TermStore& terms = Access::CoreOf(handle)->terms;
+  const Id term = Access::Unpack(handle).term;
   return WithStackRoom(
-      [&] { return Print(Access::CoreOf(handle)->terms, Access::Unpack(handle).term, spelling); });
+      [&] { return portable ? PrintedForm(terms, term).ToPortableString() : Print(terms, term); });
 }
 
 std::vector<Predicate> OperandsOf(const Predicate& predicate, Kind kind) {
@@ -104,11 +106,11 @@ std::string Predicate::ToString() const {
 }
 
 std::string Dim::ToPortableString() const {
-  return AsConstant() ? ToString() : internal::TextOf(*this, internal::Spelling::kPortable);
+  return AsConstant() ? ToString() : internal::TextOf(*this, /*portable=*/true);
 }
 
 std::string Predicate::ToPortableString() const {
-  return Constant() ? ToString() : internal::TextOf(*this, internal::Spelling::kPortable);
+  return Constant() ? ToString() : internal::TextOf(*this, /*portable=*/true);
 }
 
 std::vector<Predicate> Predicate::Conjuncts() const {

@@ -42,7 +42,11 @@ absl::StatusOr<Formulas> Formulas::Compile(const std::vector<Dim>& symbols,
     if (Access::CoreOf(symbols[i]) == core) places.emplace(Access::Unpack(symbols[i]).term, i);
   }
   internal::WithStackRoom([&] { program->tape.emplace(core->terms, roots); });
-  for (const internal::Id symbol : program->tape->symbols()) {
+  for (const internal::Id symbol : program->tape->unknowns()) {
+    if (core->terms[symbol].kind == internal::Kind::kCall) {
+      return absl::InvalidArgumentError(absl::StrFormat(
+          "the function '%s' has no evaluator", core->terms.function_of(core->terms[symbol]).name));
+    }
     const auto found = places.find(symbol);
     if (found == places.end()) {
       return absl::InvalidArgumentError(

@@ -57,8 +57,7 @@ Dim Arithmetic(Op op, const Dim& a, const Dim& b, const Fold& fold) {
   const std::optional<int64_t> x = a.AsConstant();
   const std::optional<int64_t> y = b.AsConstant();
   if (!x || !y) return Build<Dim>(op, a, b);
-  if (*y == 0 && op >= Op::kFloorDiv && op <= Op::kMod)
-    return Access::Failed<Dim>(Fault::kDivisionByZero);
+  if (*y == 0 && internal::IsDivision(op)) return Access::Failed<Dim>(Fault::kDivisionByZero);
   return Constant(fold(Int{*x}, Int{*y}));
 }
 
@@ -118,7 +117,8 @@ Dim Scale32(const Dim& x, float factor) {
   try {
     const auto [numerator, denominator] = internal::FractionOf(factor);
     if (const std::optional<int64_t> constant = x.AsConstant()) {
-      return Constant(internal::Scale32Value(*constant, numerator, denominator));
+      return Constant(internal::Compute(internal::Kind::kScale32,
+                                        std::array<Int, 3>{*constant, numerator, denominator}));
     }
     return Build<Dim>(Op::kScale32, x, Constant(numerator), Constant(denominator));
   } catch (const LimitExceeded& limit) {

@@ -38,16 +38,18 @@ absl::Status DeclareSigned(Core& core) {
   return absl::OkStatus();
 }
 
+Id ParsedSymbol(Core& core, std::string_view name) {
+  if (const std::optional<Id> found = core.terms.FindSymbol(name)) return *found;
+  return DeclareNamed(core, name,
+                      core.ended_signed.contains(name) ? Domain::kSigned : Domain::kNonNegative);
+}
+
 // Parses `text`, and hands the values that it leaves to `use`.
 template <typename T, typename Use>
 absl::StatusOr<T> Read(Core& core, std::string_view text, Grammar grammar, const Use& use) {
-  const auto resolve = [&](std::string_view name) {
-    if (const std::optional<Id> found = core.terms.FindSymbol(name)) return *found;
-    return DeclareNamed(core, name,
-                        core.ended_signed.contains(name) ? Domain::kSigned : Domain::kNonNegative);
-  };
+  const auto resolve = [&](std::string_view name) { return ParsedSymbol(core, name); };
   return WithStackRoom([&]() -> absl::StatusOr<T> {
-    DIMSAT_RETURN_IF_ERROR(ParseText(text, grammar, core.code));
+    DIMSAT_RETURN_IF_ERROR(ParseText(text, grammar, core.code, &core.terms));
     DIMSAT_RETURN_IF_ERROR(DeclareSigned(core));
     try {
       Lower(core.terms, core.code, resolve, core.stack);
@@ -114,17 +116,23 @@ absl::StatusOr<int64_t> ValueAt(const Handle& handle, const Binding& binding) {
   const Partial partial = Access::Unpack(handle);
   Tape tape = WithStackRoom([&] { return Tape(terms, std::array{partial.term, partial.defined}); });
   std::vector<Int> values;
-  for (const Id symbol : tape.symbols()) {
-    const std::string& name = terms.symbol(symbol).name;
+  for (const Id unknown : tape.unknowns()) {
+    values.push_back(kOverflowed);
+    if (terms[unknown].kind == Kind::kCall) continue;
+    const std::string& name = terms.symbol(unknown).name;
     const auto found = binding.find(name);
     if (found == binding.end())
       return absl::InvalidArgumentError(absl::StrFormat("'%s' has no value", name));
-    values.push_back(found->second);
+    values.back() = found->second;
   }
-  tape.Run(values);
+  Binding calls = terms.functions().empty() ? Binding() : binding;
+  tape.Run(values, &calls);
   if (tape.result(1) == 0) return absl::InvalidArgumentError("division by zero");
-  if (tape.result(1) != 1 || !Fits64(tape.result(0)))
-    return absl::OutOfRangeError("the value does not fit 64 bits");
+  if (tape.result(1) != 1 || !Fits64(tape.result(0))) {
+    if (tape.lacked().empty()) return absl::OutOfRangeError("the value does not fit 64 bits");
+    return absl::InvalidArgumentError(
+        absl::StrFormat("'%s' has no value in the function's range", tape.lacked()));
+  }
   return static_cast<int64_t>(tape.result(0));
 }
 
@@ -144,6 +152,15 @@ std::optional<int64_t> GreatestLowerBound(Solver& solver, const Dim& dim,
 }
 
 }  // namespace
+
+std::optional<Id> SymbolNamed(Core& core, std::string_view name, Domain domain) {
+  if (const std::optional<Id> found = core.terms.FindSymbol(name)) {
+    return core.terms.symbol(*found).domain == domain ? found : std::nullopt;
+  }
+  if (!IsSymbolName(name) || core.terms.FindFunction(name)) return std::nullopt;
+  return DeclareNamed(core, name, domain);
+}
+
 }  // namespace internal
 
 using internal::Access;
@@ -207,13 +224,9 @@ bool Solver::Owns(const internal::Handle& expression) const {
 void Solver::ForgetEndedSymbols() { root_->core->ended_signed.clear(); }
 
 Dim Solver::Symbol(std::string_view name, Domain domain) {
-  internal::TermStore& terms = root_->core->terms;
-  const std::optional<internal::Id> found = terms.FindSymbol(name);
-  if (found ? terms.symbol(*found).domain != domain : !IsSymbolName(name)) {
-    return Access::Failed<Dim>(internal::Fault::kBadSymbol);
-  }
-  return Access::Wrap<Dim>(*root_->core,
-                           {found ? *found : internal::DeclareNamed(*root_->core, name, domain)});
+  const std::optional<internal::Id> symbol = SymbolNamed(*root_->core, name, domain);
+  return symbol ? Access::Wrap<Dim>(*root_->core, {*symbol})
+                : Access::Failed<Dim>(internal::Fault::kBadSymbol);
 }
 
 Dim Solver::FreshSymbol(std::string_view prefix, Domain domain) {
@@ -223,7 +236,7 @@ Dim Solver::FreshSymbol(std::string_view prefix, Domain domain) {
   int64_t& count = core.fresh_counts[name];
   do {
     name = absl::StrCat(std::string(prefix), count++);
-  } while (core.terms.FindSymbol(name) || !IsSymbolName(name));
+  } while (core.terms.FindSymbol(name) || core.terms.FindFunction(name) || !IsSymbolName(name));
   return Access::Wrap<Dim>(core, {core.terms.Declare(name, domain, internal::Origin::kFresh)});
 }
 
@@ -264,6 +277,17 @@ absl::StatusOr<std::vector<Dim>> Solver::ParseShape(std::string_view text) {
     for (const internal::Operand& value : values)
       shape.push_back(internal::Finished<Dim>(core, value));
     return shape;
+  });
+}
+
+absl::StatusOr<Expr> Solver::ParseExpr(std::string_view text) {
+  Core& core = *root_->core;
+  return internal::WithStackRoom([&]() -> absl::StatusOr<Expr> {
+    DIMSAT_RETURN_IF_ERROR(ParseText(text, Grammar::kEither, core.code, &core.terms));
+    DIMSAT_RETURN_IF_ERROR(internal::DeclareSigned(core));
+    return internal::TreeOf(core.code, [&](std::string_view name) {
+      return core.terms.symbol(internal::ParsedSymbol(core, name)).domain;
+    });
   });
 }
 

@@ -2,14 +2,11 @@
 
 #include <algorithm>
 
+#include "terms/kind_info.h"
 #include "terms/normal_form.h"
 
 namespace dimsat::internal {
 namespace {
-
-ValueSet Truth(bool may_be_false, bool may_be_true) {
-  return {may_be_false ? 0 : 1, may_be_true ? 1 : 0};
-}
 
 bool HasCorrelatedQuotient(const TermStore& terms, const Term& sum) {
   uint64_t seen = 0;
@@ -90,46 +87,14 @@ ValueSet ValuesOfSum(const EGraph& graph, const Polynomial& sum) {
 ValueSet Analyze(const EGraph& graph, Id term) {
   const TermStore& terms = graph.terms();
   const Term& node = terms[term];
-  const auto operand = [&](size_t index) { return graph.ValuesOf(node.operand(index)); };
-  const auto fold = [&](ValueSet (*combine)(const ValueSet&, const ValueSet&)) {
-    ValueSet values = operand(0);
-    for (size_t i = 1; i < node.operand_count; ++i) values = combine(values, operand(i));
-    return values;
-  };
-  switch (node.kind) {
-    case Kind::kSum:
-      return AnalyzeSum(graph, node);
-    case Kind::kProduct:
-      return AnalyzeProduct(graph, node.operands());
-    case Kind::kSymbol:
-      return terms.symbol(term).domain == Domain::kSigned ? ValueSet{} : ValueSet::AtLeast(0);
-    case Kind::kDiv:
-      return fold(QuotientOf);
-    case Kind::kMin:
-      return fold(MinOf);
-    case Kind::kMax:
-      return fold(MaxOf);
-    case Kind::kBroadcast:
-      return fold(BroadcastOf);
-    case Kind::kSelect:
-      return Union(operand(1), operand(2));
-    case Kind::kScale32:
-      return Scale32Of(operand(0), terms[node.operand(1)].constant,
-                       terms[node.operand(2)].constant);
-    case Kind::kNonNegative: {
-      const ValueSet values = operand(0);
-      return Truth(values.low < 0, values.high >= 0);
-    }
-    case Kind::kZero:
-      return Truth(true, operand(0).Contains(0));
-    case Kind::kNonZero:
-      return Truth(operand(0).Contains(0), true);
-    case Kind::kAnd:
-      return node.is_constant() ? ValueSet::Exactly(1) : fold(MinOf);
-    case Kind::kOr:
-      return node.is_constant() ? ValueSet::Exactly(0) : fold(MaxOf);
+  if (node.kind == Kind::kSum) return AnalyzeSum(graph, node);
+  if (node.kind == Kind::kProduct) return AnalyzeProduct(graph, node.operands());
+  if (node.kind == Kind::kSymbol) {
+    return terms.symbol(term).domain == Domain::kSigned ? ValueSet{} : ValueSet::AtLeast(0);
   }
-  return {};
+  absl::InlinedVector<ValueSet, 3> operands;
+  for (const Id operand : node.operands()) operands.push_back(graph.ValuesOf(operand));
+  return InfoOf(node.kind).bounds(terms, operands);
 }
 
 }  // namespace dimsat::internal

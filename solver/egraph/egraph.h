@@ -12,8 +12,8 @@
 #include <string_view>
 #include <vector>
 
-#include "egraph/value_set.h"
 #include "terms/polynomial.h"
+#include "terms/value_set.h"
 
 namespace dimsat::internal {
 

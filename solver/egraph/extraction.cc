@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "terms/kind_info.h"
+
 namespace dimsat::internal {
 namespace {
 
@@ -50,8 +52,8 @@ class Extractor {
       cost += term.constant != 0 ? 1 : 0;
       for (size_t i = 0; i < term.operand_count; ++i)
         cost += Magnitude(term.coefficients[i]) != 1 ? 1 : 0;
-    } else if (term.kind != Kind::kProduct) {
-      cost += term.kind == Kind::kScale32 ? 16 : 3;
+    } else {
+      cost += InfoOf(term.kind).length;
     }
     return costs_[id] = cost;
   }

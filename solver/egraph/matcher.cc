@@ -9,10 +9,7 @@ namespace {
 
 constexpr int kMaxMembersMatched = 8;
 
-bool IsVariadic(Kind kind) {
-  return kind == Kind::kMin || kind == Kind::kMax || kind == Kind::kBroadcast ||
-         kind == Kind::kAnd || kind == Kind::kOr;
-}
+bool IsVariadic(Kind kind) { return InfoOf(kind).arity == kAnyArity; }
 
 Ids Without(std::span<const Id> operands, Id first, Id second = kNoTerm) {
   Ids rest;

@@ -6,10 +6,10 @@
 namespace dimsat::internal {
 namespace {
 
-Pattern TreeOf(std::span<const Instruction> code) {
+Pattern PatternOf(std::span<const Instruction> code) {
   std::vector<Pattern> stack;
   for (const Instruction& instruction : code) {
-    const auto first = stack.end() - static_cast<ptrdiff_t>(Arity(instruction.op));
+    const auto first = stack.end() - static_cast<ptrdiff_t>(OperandCount(instruction));
     Pattern pattern{instruction.op,
                     instruction.value,
                     instruction.op == Op::kName ? instruction.name[0] : '\0',
@@ -29,7 +29,7 @@ std::array<std::vector<CompiledRule>, kKindCount> CompileRules() {
     if (ParseText(rule.left, Grammar::kRule, compiled.left).ok() &&
         ParseText(rule.right, Grammar::kRule, compiled.right).ok() &&
         ParseText(rule.guard, Grammar::kRule, compiled.guard).ok()) {
-      compiled.pattern = TreeOf(compiled.left);
+      compiled.pattern = PatternOf(compiled.left);
       by_kind[static_cast<size_t>(KindMatchedBy(compiled.pattern.op))].push_back(
           std::move(compiled));
     }
@@ -40,32 +40,8 @@ std::array<std::vector<CompiledRule>, kKindCount> CompileRules() {
 }  // namespace
 
 Kind KindMatchedBy(Op op) {
-  switch (op) {
-    case Op::kFloorDiv:
-      return Kind::kDiv;
-    case Op::kMin:
-      return Kind::kMin;
-    case Op::kMax:
-      return Kind::kMax;
-    case Op::kBroadcast:
-      return Kind::kBroadcast;
-    case Op::kSelect:
-      return Kind::kSelect;
-    case Op::kScale32:
-      return Kind::kScale32;
-    case Op::kGreaterEqual:
-      return Kind::kNonNegative;
-    case Op::kEqual:
-      return Kind::kZero;
-    case Op::kNotEqual:
-      return Kind::kNonZero;
-    case Op::kAnd:
-      return Kind::kAnd;
-    case Op::kOr:
-      return Kind::kOr;
-    default:
-      return Kind::kSum;
-  }
+  const KindInfo* kind = InfoOf(op).kind;
+  return kind != nullptr && kind->kind > Kind::kSymbol ? kind->kind : Kind::kSum;
 }
 
 std::span<const CompiledRule> RulesFor(Kind kind) {

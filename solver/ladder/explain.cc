@@ -106,9 +106,7 @@ void ShrinkWitness(Prover& prover, Partial claim, Binding& witness) {
 void AddFailingSides(Prover& prover, Id predicate, Explanation& explanation) {
   TermStore& terms = prover.workspace().terms;
   const auto value_of = [&](Id term) {
-    return EvaluateTerm(terms, term, [&](Id symbol) -> Int {
-      return explanation.verdict.witness.at(terms.symbol(symbol).name);
-    });
+    return EvaluateAt(terms, term, explanation.verdict.witness);
   };
   if (value_of(predicate) != 0) return;
   if (terms[predicate].kind >= Kind::kAnd) {
@@ -116,16 +114,10 @@ void AddFailingSides(Prover& prover, Id predicate, Explanation& explanation) {
       AddFailingSides(prover, operand, explanation);
     return;
   }
-  const auto [left, right] = PrintSides(terms, predicate);
-  for (const std::string& side : {left, right}) {
-    std::vector<Instruction> code;
-    std::vector<Operand> stack;
-    if (!ParseText(side, Grammar::kDim, code).ok()) continue;
-    Lower(
-        terms, code,
-        [&](std::string_view name) { return terms.FindSymbol(name).value_or(kZeroTerm); }, stack);
-    const Int value = value_of(stack[0].Finish(terms).term);
-    if (Fits64(value)) explanation.values.push_back({side, static_cast<int64_t>(value)});
+  const Expr comparison = PrintedForm(terms, predicate);
+  for (const Expr& side : comparison.operands()) {
+    const Int value = value_of(Lower(terms, side).term);
+    if (Fits64(value)) explanation.values.push_back({side.ToString(), static_cast<int64_t>(value)});
   }
 }
 

@@ -250,7 +250,7 @@ std::optional<Verdict> Prover::Conclude(SearchResult result, Rung rung, Partial 
   if (result.finding == Finding::kNoSolution) return Verdict{Outcome::kProved, rung};
   if (result.finding == Finding::kGaveUp) return std::nullopt;
   const auto check = [&]() -> std::optional<Verdict> {
-    std::optional<Binding> witness = Complete(result.solution);
+    std::optional<Binding> witness = Complete(result.solution, claim);
     if (!witness || !Refutes(*witness, claim)) return std::nullopt;
     return Verdict{Outcome::kRefuted, rung, *std::move(witness)};
   };
@@ -261,39 +261,60 @@ std::optional<Verdict> Prover::Conclude(SearchResult result, Rung rung, Partial 
   return check();
 }
 
-// Values for every symbol. Of two in `point` for one symbol, the first counts.
-std::optional<Binding> Prover::Complete(const Point& point) {
+// Values for every symbol, and for the calls in the claim and the assumptions. Of two in `point`
+// for one symbol, the first counts.
+std::optional<Binding> Prover::Complete(const Point& point, Partial claim) {
   const absl::flat_hash_map<Id, Int> given(point.begin(), point.end());
   const auto free_value = [&](Id symbol) {
     const auto found = given.find(symbol);
     return found != given.end() ? found->second : graph_.ValuesOf(symbol).Snap(0);
   };
   Binding binding;
+  for (const auto& [unknown, value] : point) {
+    if (terms_[unknown].kind == Kind::kCall) EvaluateTerm(terms_, unknown, free_value, &binding);
+  }
   for (const Symbol& symbol : terms_.symbols()) {
     if (symbol.origin == Origin::kAuxiliary) continue;
     const Id value = facts_.substitution().Apply(symbol.id);
     const Int number =
-        value == symbol.id ? free_value(value) : EvaluateTerm(terms_, value, free_value);
+        value == symbol.id ? free_value(value) : EvaluateTerm(terms_, value, free_value, &binding);
     if (!Fits64(number)) return std::nullopt;
     binding.emplace(symbol.name, static_cast<int64_t>(number));
   }
+  if (terms_.functions().empty()) return binding;
+  Tape tape(terms_, RootsOf(claim));
+  absl::InlinedVector<Int, 8> values;
+  for (const Id id : tape.unknowns()) {
+    values.push_back(terms_[id].kind == Kind::kCall ? free_value(id)
+                                                    : binding.at(terms_.symbol(id).name));
+  }
+  tape.Run(values, &binding);
   return binding;
 }
 
-bool Prover::Refutes(const Binding& binding, Partial claim) {
+// The claim, and then all that must hold at a counterexample.
+std::vector<Id> Prover::RootsOf(Partial claim) const {
   std::vector<Id> roots = {claim.term, claim.defined};
   for (const Partial& fact : assumptions_) {
-    if (IsUnusable(fact)) return false;
-    roots.push_back(fact.term);
-    roots.push_back(fact.defined);
+    roots.push_back(IsUnusable(fact) ? kFalse : fact.term);
+    roots.push_back(IsUnusable(fact) ? kFalse : fact.defined);
   }
+  return roots;
+}
+
+bool Prover::Refutes(const Binding& binding, Partial claim) {
   for (const Symbol& symbol : terms_.symbols()) {
     if (symbol.domain == Domain::kNonNegative && binding.at(symbol.name) < 0) return false;
   }
+  const std::vector<Id> roots = RootsOf(claim);
   Tape tape(terms_, roots);
   absl::InlinedVector<Int, 8> values;
-  for (const Id symbol : tape.symbols()) values.push_back(binding.at(terms_.symbol(symbol).name));
-  tape.Run(values);
+  for (const Id id : tape.unknowns()) {
+    values.push_back(terms_[id].kind == Kind::kCall ? kOverflowed
+                                                    : binding.at(terms_.symbol(id).name));
+  }
+  Binding calls = terms_.functions().empty() ? Binding() : binding;
+  tape.Run(values, &calls);
   for (size_t i = 0; i < roots.size(); ++i) {
     if (tape.result(i) != (i == 0 ? 0 : 1)) return false;
   }

@@ -70,7 +70,8 @@ class Prover {
 
   Verdict Climb(Partial claim);
   std::optional<Verdict> Conclude(SearchResult result, Rung rung, Partial claim);
-  std::optional<Binding> Complete(const Point& point);
+  std::optional<Binding> Complete(const Point& point, Partial claim);
+  std::vector<Id> RootsOf(Partial claim) const;
   const SearchResult& ModelOfAssumptions(bool use_smt);
 
   Id Canonical(Id term);

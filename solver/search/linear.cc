@@ -44,8 +44,14 @@ class CaseSearch {
       if (const auto violated = ShortestOpen(/*violated_only=*/true)) {
         return SplitOn(*violated, depth, product_splits);
       }
+      if (round < kLemmaRounds && CorrectACall()) continue;
       const Id product = WrongProduct();
-      if (product == kNoTerm) return {Finding::kGaveUp};
+      if (product == kNoTerm) {
+        // A call in a disjunction is no variable, and so has no meaning, until that is split.
+        const auto open =
+            terms_.functions().empty() ? std::nullopt : ShortestOpen(/*violated_only=*/false);
+        return open ? SplitOn(*open, depth, product_splits) : CaseResult{Finding::kGaveUp};
+      }
       if (round < kLemmaRounds && (AddMonotonicity(relaxation_) || AddProductLemmas(relaxation_) ||
                                    AddBridgingLemmas(relaxation_))) {
         continue;
@@ -112,6 +118,26 @@ class CaseSearch {
     return shortest;
   }
 
+  // If the solution gives a call another value than its evaluator does, states the right one.
+  bool CorrectACall() {
+    if (terms_.functions().empty()) return false;
+    for (const Id variable : relaxation_.variables()) {
+      if (terms_[variable].kind != Kind::kCall) continue;
+      const std::span<const Id> arguments = terms_[variable].operands().subspan(1);
+      absl::InlinedVector<Int, 4> point;
+      for (const Id argument : arguments) point.push_back(relaxation_.ValueOf(argument));
+      const Int value = terms_.function_of(terms_[variable]).ValueAt(point);
+      if (value == kOverflowed || value == relaxation_.ValueOf(variable)) continue;
+      Ids cases = {MakeZero(terms_, Polynomial::Single(variable) - value)};
+      for (size_t i = 0; i < point.size(); ++i) {
+        cases.push_back(MakeNonZero(terms_, Expand(terms_, arguments[i]) - point[i]));
+      }
+      relaxation_.Assert(MakeJunction(terms_, Kind::kOr, cases), 0);
+      return true;
+    }
+    return false;
+  }
+
   Id WrongProduct() const {
     for (const Id variable : relaxation_.variables()) {
       if (terms_[variable].kind == Kind::kProduct &&
@@ -125,13 +151,13 @@ class CaseSearch {
   bool SymbolsSolveProblem() {
     if (!tape_) tape_.emplace(terms_, problem_.constraints);
     absl::InlinedVector<Int, 8> values;
-    for (const Id symbol : tape_->symbols()) values.push_back(relaxation_.ValueOf(symbol));
+    for (const Id symbol : tape_->unknowns()) values.push_back(relaxation_.ValueOf(symbol));
     tape_->Run(values);
     for (size_t i = 0; i < problem_.constraints.size(); ++i) {
       if (tape_->result(i) != 1) return false;
     }
     for (size_t i = 0; i < values.size(); ++i)
-      solution_.emplace_back(tape_->symbols()[i], values[i]);
+      solution_.emplace_back(tape_->unknowns()[i], values[i]);
     return true;
   }
 

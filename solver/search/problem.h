@@ -11,7 +11,7 @@
 
 namespace dimsat::internal {
 
-// Values of symbols.
+// Values of symbols, and of calls. Of two calls with equal arguments, the first counts.
 using Point = std::vector<std::pair<Id, Int>>;
 
 struct Problem {

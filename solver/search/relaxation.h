@@ -9,10 +9,11 @@
 #include "absl/container/flat_hash_map.h"
 #include "search/omega.h"
 #include "search/problem.h"
+#include "terms/kind_info.h"
 
 namespace dimsat::internal {
 
-class Relaxation {
+class Relaxation final : private Definition {
  public:
   struct Row {
     Polynomial value;  // At least 0, or 0.
@@ -36,7 +37,7 @@ class Relaxation {
   const EGraph& graph() const { return graph_; }
   std::span<const Row> rows() const { return rows_; }
   std::span<const Disjunction> disjunctions() const { return disjunctions_; }
-  std::span<const Id> variables() const { return variables_; }
+  std::span<const Id> variables() const override { return variables_; }
   bool IsVariable(Id monomial) const { return columns_.contains(monomial); }
 
   void Assert(Id formula, Causes causes);
@@ -64,9 +65,11 @@ class Relaxation {
  private:
   void Declare(Id monomial);
   void Define(const Term& monomial);
-  void DefineQuotient(const Term& quotient);
-  void DefineBroadcast(const Term& broadcast);
-  void DefineScale32(const Term& scale);
+  // Definitions are true in every case, so they have no causes.
+  void AtLeastZero(Polynomial value) override { AddRow({std::move(value), 0}); }
+  void Holds(Id formula) override { Assert(formula, 0); }
+  void Bounded(Id monomial) override;
+  ValueSet ValuesOf(Id term) const override { return graph_.ValuesOf(term); }
   LinearSystem System() const;
   void Append(const Row& row, LinearSystem& system) const;
 

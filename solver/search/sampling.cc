@@ -10,7 +10,7 @@ class Sampler {
  public:
   Sampler(const Problem& problem, const Tape& tape, uint64_t seed)
       : constants_(tape.Constants()), state_(seed * 0x2545F4914F6CDD1D) {
-    for (const Id symbol : tape.symbols()) ranges_.push_back(problem.graph.ValuesOf(symbol));
+    for (const Id symbol : tape.unknowns()) ranges_.push_back(problem.graph.ValuesOf(symbol));
   }
 
   // The first bindings are the same for every symbol; later ones change the best so far.
@@ -83,7 +83,9 @@ std::vector<Lever> FindLevers(const TermStore& terms, std::vector<Id>& roots) {
   for (size_t i = 0, count = roots.size(); i < count && count > 1; ++i) {
     const Term& constraint = terms[roots[i]];
     if (constraint.kind != Kind::kNonNegative && constraint.kind != Kind::kZero) continue;
-    const Id symbol = terms.SymbolsOf(constraint.operands()).back();
+    const Ids symbols = terms.SymbolsOf(constraint.operands());
+    if (symbols.empty()) continue;
+    const Id symbol = symbols.back();
     const Polynomial value = Expand(terms, constraint.operand(0));
     const auto uses = std::count_if(
         value.summands.begin(), value.summands.end(),
@@ -105,7 +107,7 @@ SearchResult Sample(const Problem& problem, int64_t first, int64_t last) {
   const std::vector<Lever> levers = FindLevers(problem.graph.terms(), roots);
   Tape tape(problem.graph.terms(), roots);
   Sampler sampler(problem, tape, static_cast<uint64_t>(first) + 1);
-  absl::InlinedVector<Int, 8> values(tape.symbols().size());
+  absl::InlinedVector<Int, 8> values(tape.unknowns().size());
   absl::InlinedVector<Int, 8> best;
   size_t most_met = 0;
   for (int64_t number = first; number < last; ++number) {
@@ -116,8 +118,8 @@ SearchResult Sample(const Problem& problem, int64_t first, int64_t last) {
       const Int gap = tape.result(lever.compared);
       if (tape.result(lever.constraint) != 0 || !Fits64(gap)) continue;
       const auto place = static_cast<size_t>(
-          std::find(tape.symbols().begin(), tape.symbols().end(), lever.symbol) -
-          tape.symbols().begin());
+          std::find(tape.unknowns().begin(), tape.unknowns().end(), lever.symbol) -
+          tape.unknowns().begin());
       const Int step = CeilQuotient(-gap, Magnitude(lever.coefficient));
       values[place] = sampler.Admit(place, values[place] + (lever.coefficient < 0 ? -step : step));
       tape.Run(values);
@@ -127,7 +129,7 @@ SearchResult Sample(const Problem& problem, int64_t first, int64_t last) {
     if (met == problem.constraints.size()) {
       SearchResult result{Finding::kSolution};
       for (size_t i = 0; i < values.size(); ++i)
-        result.solution.emplace_back(tape.symbols()[i], values[i]);
+        result.solution.emplace_back(tape.unknowns()[i], values[i]);
       return result;
     }
     if (met >= most_met) {

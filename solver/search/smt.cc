@@ -9,11 +9,11 @@
 
 #include "absl/strings/str_cat.h"
 #include "dimsat/stack_room.h"
+#include "terms/kind_info.h"
 
 namespace dimsat::internal {
 namespace {
 
-// Writes terms for Z3, whose division is Euclidean and says nothing about 0.
 class Translation {
  public:
   Translation(const EGraph& graph, z3::solver& solver)
@@ -27,7 +27,7 @@ class Translation {
   std::optional<Point> Read(const z3::model& model) {
     Point point;
     for (const auto& [id, expression] : done_) {
-      if (terms_[id].kind != Kind::kSymbol) continue;
+      if (terms_[id].kind != Kind::kSymbol && terms_[id].kind != Kind::kCall) continue;
       int64_t value = 0;
       if (!model.eval(expression, /*model_completion=*/true).is_numeral_i64(value))
         return std::nullopt;
@@ -46,56 +46,38 @@ class Translation {
     return expression;
   }
 
-  z3::expr Quotient(const Term& term) {
-    const z3::expr a = Of(term.operand(0));
-    const z3::expr b = Of(term.operand(1));
-    if (graph_.ValuesOf(term.operand(1)).low > 0) return a / b;
-    return z3::ite(b > 0, a / b, z3::ite(b == 0, Number(0), (-a) / (-b)));
-  }
-
-  z3::expr Combine(Kind kind, const z3::expr& a, const z3::expr& b) {
-    if (kind == Kind::kProduct) return a * b;
-    if (kind == Kind::kAnd) return a && b;
-    if (kind == Kind::kOr) return a || b;
-    if (kind == Kind::kMin) return z3::ite(a <= b, a, b);
-    const z3::expr greater = z3::ite(a >= b, a, b);
-    return kind == Kind::kMax ? greater : z3::ite(a == 1, b, z3::ite(b == 1, a, greater));
+  z3::expr Sum(const Term& term) {
+    z3::expr_vector summands(context_);
+    summands.push_back(Number(term.constant));
+    for (size_t i = 0; i < term.operand_count; ++i) {
+      summands.push_back(Number(term.coefficients[i]) * Of(term.operand(i)));
+    }
+    return term.is_number() ? summands[0] : z3::sum(summands);
   }
 
   z3::expr Translate(const Term& term) {
-    switch (term.kind) {
-      case Kind::kSum: {
-        z3::expr_vector summands(context_);
-        summands.push_back(Number(term.constant));
-        for (size_t i = 0; i < term.operand_count; ++i) {
-          summands.push_back(Number(term.coefficients[i]) * Of(term.operand(i)));
-        }
-        return term.is_number() ? summands[0] : z3::sum(summands);
+    if (term.kind == Kind::kSum) return Sum(term);
+    if (term.is_constant()) return context_.bool_val(term.id == kTrue);
+    const KindInfo& kind = InfoOf(term.kind);
+    if (kind.encode != nullptr && kind.arity == kAnyArity) {
+      // Not assigned in a loop: this Z3's move assignment leaks the old value.
+      std::vector<z3::expr> partial = {Of(term.operand(0))};
+      for (const Id operand : term.operands().subspan(1)) {
+        partial.push_back(kind.encode({partial.back(), Of(operand)}, {}));
       }
-      case Kind::kSymbol:
-      case Kind::kScale32:
-        for (const Id operand : term.operands()) Of(operand);
-        return Bounded(context_.int_const(absl::StrCat("v", names_++).c_str()), term.id);
-      case Kind::kDiv:
-        return Quotient(term);
-      case Kind::kSelect:
-        return z3::ite(Of(term.operand(0)), Of(term.operand(1)), Of(term.operand(2)));
-      case Kind::kNonNegative:
-        return Of(term.operand(0)) >= 0;
-      case Kind::kZero:
-        return Of(term.operand(0)) == 0;
-      case Kind::kNonZero:
-        return Of(term.operand(0)) != 0;
-      default: {
-        if (term.is_constant()) return context_.bool_val(term.id == kTrue);
-        // Not assigned in a loop: this Z3's move assignment leaks the old value.
-        std::vector<z3::expr> partial = {Of(term.operand(0))};
-        for (const Id operand : term.operands().subspan(1)) {
-          partial.push_back(Combine(term.kind, partial.back(), Of(operand)));
-        }
-        return partial.back();
-      }
+      return partial.back();
     }
+    std::vector<z3::expr> operands;
+    std::vector<ValueSet> values;
+    for (const Id operand : term.operands()) {
+      operands.push_back(Of(operand));
+      values.push_back(graph_.ValuesOf(operand));
+    }
+    if (kind.encode == nullptr) {
+      return Bounded(context_.int_const(absl::StrCat("v", names_++).c_str()), term.id);
+    }
+    const z3::expr encoded = kind.encode(operands, values);
+    return term.kind == Kind::kCall ? Bounded(encoded, term.id) : encoded;
   }
 
   const EGraph& graph_;

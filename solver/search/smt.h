@@ -14,7 +14,7 @@ class Smt {
   Smt();
   ~Smt();
 
-  // A solution is Z3's word alone: scale32 is opaque to it.
+  // A solution is Z3's word alone: it knows only the bounds of scale32, and no evaluator.
   SearchResult Solve(const Problem& problem, const Budgets& budgets);
   // After kGaveUp, the budget that ran out.
   std::string_view exhausted() const { return exhausted_; }

@@ -30,21 +30,16 @@ std::string_view Describe(Fault fault) {
       return "the call was interrupted";
     case Fault::kUnknown:
       return "nothing is known of it";
+    case Fault::kBadOperands:
+      return "an operator has too few operands, too many, or one of the wrong type";
+    case Fault::kBadFunction:
+      return "a function is not declared, or is declared otherwise";
   }
   return "";
 }
 
 float Float32Factor(Int numerator, Int denominator) {
   return static_cast<float>(static_cast<double>(numerator) / static_cast<double>(denominator));
-}
-
-Int Scale32Value(Int x, Int numerator, Int denominator) {
-  const float product =
-      static_cast<float>(static_cast<double>(x)) * Float32Factor(numerator, denominator);
-  if (std::abs(product) < static_cast<float>(kIntLimit)) {
-    return static_cast<Int>(std::floor(product));
-  }
-  return product < 0 ? -kIntLimit : kIntLimit;
 }
 
 Fraction FractionOf(float factor) {

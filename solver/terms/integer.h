@@ -25,6 +25,10 @@ inline bool Fits64(Int a) { return a == static_cast<int64_t>(a); }
 inline bool InLimit(Int a) { return -kIntLimit < a && a < kIntLimit; }
 inline Int Magnitude(Int a) { return a < 0 ? -a : a; }
 
+// What a term evaluates to when a step on the way overflows, or has no known value.
+inline constexpr Int kOverflowed = kIntLimit;
+inline Int OrOverflowed(Int value) { return InLimit(value) ? value : kOverflowed; }
+
 inline Int Checked(Int a) {
   if (!InLimit(a)) throw LimitExceeded{Fault::kOverflow};
   return a;
@@ -74,8 +78,6 @@ inline Int Gcd(Int a, Int b) {
 
 // The float32 nearest to numerator / denominator.
 float Float32Factor(Int numerator, Int denominator);
-// What scale32 means; kIntLimit in magnitude if the result is too large.
-Int Scale32Value(Int x, Int numerator, Int denominator);
 
 struct Fraction {
   Int numerator;

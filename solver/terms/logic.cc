@@ -48,19 +48,14 @@ Id MakeNonZero(TermStore& terms, Polynomial value) {
 
 Id MakeNot(TermStore& terms, Id predicate) {
   const Term& term = terms[predicate];
-  switch (term.kind) {
-    case Kind::kNonNegative:
-      return Comparison(terms, Kind::kNonNegative, -Expand(terms, term.operand(0)) - 1);
-    case Kind::kZero:
-      return terms.Intern(Kind::kNonZero, term.operands());
-    case Kind::kNonZero:
-      return terms.Intern(Kind::kZero, term.operands());
-    default: {
-      Ids negated;
-      for (const Id operand : term.operands()) negated.push_back(MakeNot(terms, operand));
-      return MakeJunction(terms, term.kind == Kind::kAnd ? Kind::kOr : Kind::kAnd, negated);
-    }
+  if (term.kind == Kind::kNonNegative) {
+    return Comparison(terms, Kind::kNonNegative, -Expand(terms, term.operand(0)) - 1);
   }
+  if (term.kind == Kind::kZero) return terms.Intern(Kind::kNonZero, term.operands());
+  if (term.kind == Kind::kNonZero) return terms.Intern(Kind::kZero, term.operands());
+  Ids negated;
+  for (const Id operand : term.operands()) negated.push_back(MakeNot(terms, operand));
+  return MakeJunction(terms, term.kind == Kind::kAnd ? Kind::kOr : Kind::kAnd, negated);
 }
 
 Id MakeJunction(TermStore& terms, Kind kind, std::span<const Id> operands) {

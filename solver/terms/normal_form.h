@@ -19,9 +19,7 @@ bool CancelFactors(TermStore& terms, Polynomial& dividend, Polynomial& divisor);
 
 // `kind` is kMin or kMax.
 Polynomial MakeExtremum(TermStore& terms, Kind kind, std::span<const Polynomial> operands);
-Id MakeBroadcast(TermStore& terms, std::span<const Id> operands);
 Id MakeSelect(TermStore& terms, Id condition, Id if_true, Id if_false);
-Id MakeScale32(TermStore& terms, Id x, Id numerator, Id denominator);
 
 Id MakeNonNegative(TermStore& terms, Polynomial value);
 Id MakeZero(TermStore& terms, Polynomial value);

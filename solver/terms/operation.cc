@@ -1,12 +1,16 @@
 #include "terms/operation.h"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
 #include "terms/normal_form.h"
 
-namespace dimsat::internal {
+namespace dimsat {
+namespace internal {
 namespace {
+
+using Operands = std::span<Operand>;
 
 Id WhenDefined(TermStore& terms, Op op, std::span<const Operand> operands) {
   const Operand& first = operands[0];
@@ -21,7 +25,7 @@ Id WhenDefined(TermStore& terms, Op op, std::span<const Operand> operands) {
     }
     defined = MakeAnd(terms, defined, needed);
   }
-  if (op >= Op::kFloorDiv && op <= Op::kMod) {
+  if (IsDivision(op)) {
     const Polynomial& divisor = operands[1].number;
     if (!divisor.is_number() || divisor.is_zero()) {
       defined = MakeAnd(terms, defined, MakeNonZero(terms, divisor));
@@ -30,25 +34,125 @@ Id WhenDefined(TermStore& terms, Op op, std::span<const Operand> operands) {
   return defined;
 }
 
-Polynomial Truncated(TermStore& terms, Polynomial a, Polynomial b) {
+void ApplyMultiply(TermStore& terms, Operands x) {
+  if (x[1].number.is_number()) {
+    x[0].number.Scale(x[1].number.constant);
+  } else {
+    x[0].number = Multiply(terms, x[0].number, x[1].number);
+  }
+}
+
+void ApplyFloorDiv(TermStore& terms, Operands x) {
+  x[0].number = MakeDivByNonZero(terms, std::move(x[0].number), std::move(x[1].number));
+}
+
+void ApplyCeilDiv(TermStore& terms, Operands x) {
+  x[0].number = -MakeDivByNonZero(terms, -std::move(x[0].number), std::move(x[1].number));
+}
+
+void ApplyTruncDiv(TermStore& terms, Operands x) {
+  Polynomial& a = x[0].number;
+  Polynomial& b = x[1].number;
   CancelFactors(terms, a, b);
-  const auto both_non_negative = [&](const Polynomial& x, const Polynomial& y) {
-    return MakeAnd(terms, MakeNonNegative(terms, x), MakeNonNegative(terms, y));
+  const auto both_non_negative = [&](const Polynomial& y, const Polynomial& z) {
+    return MakeAnd(terms, MakeNonNegative(terms, y), MakeNonNegative(terms, z));
   };
   const Id rounds_down = MakeOr(terms, both_non_negative(a, b), both_non_negative(-a, -b));
-  return Expand(terms, MakeSelect(terms, rounds_down, Intern(terms, MakeDivByNonZero(terms, a, b)),
-                                  Intern(terms, -MakeDivByNonZero(terms, -a, b))));
+  a = Expand(terms, MakeSelect(terms, rounds_down, Intern(terms, MakeDivByNonZero(terms, a, b)),
+                               Intern(terms, -MakeDivByNonZero(terms, -a, b))));
 }
 
-Id Compare(TermStore& terms, Op op, Polynomial& difference) {
-  if (op == Op::kEqual) return MakeZero(terms, std::move(difference));
-  if (op == Op::kNotEqual) return MakeNonZero(terms, std::move(difference));
-  if (op == Op::kLess || op == Op::kLessEqual) difference.Scale(-1);
-  if (op == Op::kLess || op == Op::kGreater) difference.Add(-1);
-  return MakeNonNegative(terms, std::move(difference));
+void ApplyMod(TermStore& terms, Operands x) {
+  const Polynomial& divisor = x[1].number;
+  x[0].number.Add(Multiply(terms, divisor, MakeDivByNonZero(terms, x[0].number, divisor)), -1);
 }
+
+void ApplyAbs(TermStore& terms, Operands x) {
+  x[0].number = MakeExtremum(terms, Kind::kMax, std::array{x[0].number, -x[0].number});
+}
+
+void ApplySelect(TermStore& terms, Operands x) {
+  x[0].number = Expand(terms, MakeSelect(terms, std::exchange(x[0].truth, kNoTerm),
+                                         Intern(terms, x[1].number), Intern(terms, x[2].number)));
+}
+
+void ApplyCount(TermStore& terms, Operands x) {
+  x[0].number =
+      Expand(terms, MakeSelect(terms, std::exchange(x[0].truth, kNoTerm), kOneTerm, kZeroTerm));
+}
+
+// Compares kSign * (a - b) + kOffset with 0.
+template <Id (*kMake)(TermStore&, Polynomial), int kSign = 1, int kOffset = 0>
+void ApplyComparison(TermStore& terms, Operands x) {
+  Polynomial& difference = x[0].number.Add(x[1].number, -1);
+  if (kSign != 1) difference.Scale(kSign);
+  x[0].truth = kMake(terms, std::move(difference.Add(kOffset)));
+}
+
+template <Id (*kMake)(TermStore&, Id, Id)>
+void ApplyJunction(TermStore& terms, Operands x) {
+  x[0].truth = kMake(terms, x[0].truth, x[1].truth);
+}
+
+void ApplyAtom(TermStore& terms, const KindInfo& kind, Operands x) {
+  if (kind.make_from_sums != nullptr) {
+    x[0].number =
+        kind.make_from_sums(terms, std::array{std::move(x[0].number), std::move(x[1].number)});
+    return;
+  }
+  Ids operands;
+  for (const Operand& operand : x) operands.push_back(Intern(terms, operand.number));
+  x[0].number = Expand(terms, kind.make(terms, operands));
+}
+
+// The operators that are more, or less, than the name of one kind of atom.
+constexpr OperatorInfo kOperators[] = {
+    {Op::kNumber, "number"},
+    {Op::kName, "symbol"},
+    {Op::kBoolean, "boolean"},
+    {Op::kNegate, "negate", 1, [](TermStore&, Operands x) { x[0].number.Scale(-1); }, "-",
+     Binds::kSum},
+    {Op::kAdd, "add", 2, [](TermStore&, Operands x) { x[0].number.Add(x[1].number); }, " + ",
+     Binds::kSum},
+    {Op::kSubtract, "subtract", 2, [](TermStore&, Operands x) { x[0].number.Add(x[1].number, -1); },
+     " - ", Binds::kSum},
+    {Op::kMultiply, "multiply", 2, ApplyMultiply, " * ", Binds::kProduct},
+    {Op::kFloorDiv, "floordiv", 2, ApplyFloorDiv, " // ", Binds::kQuotient},
+    {Op::kMod, "mod", 2, ApplyMod, " % ", Binds::kQuotient},
+    {Op::kCeilDiv, "ceildiv", 2, ApplyCeilDiv},
+    {Op::kTruncDiv, "truncdiv", 2, ApplyTruncDiv},
+    {Op::kAbs, "abs", 1, ApplyAbs},
+    {.op = Op::kSelect, .name = "select", .arity = 3, .apply = ApplySelect, .conditions = 1},
+    {.op = Op::kCount, .name = "count", .arity = 1, .apply = ApplyCount, .conditions = 1},
+    {Op::kEqual, "equal", 2, ApplyComparison<MakeZero>, " == ", Binds::kComparison},
+    {Op::kNotEqual, "not_equal", 2, ApplyComparison<MakeNonZero>, " != ", Binds::kComparison},
+    {Op::kLess, "less", 2, ApplyComparison<MakeNonNegative, -1, -1>, " < ", Binds::kComparison},
+    {Op::kLessEqual, "less_equal", 2, ApplyComparison<MakeNonNegative, -1>,
+     " <= ", Binds::kComparison},
+    {Op::kGreater, "greater", 2, ApplyComparison<MakeNonNegative, 1, -1>, " > ",
+     Binds::kComparison},
+    {Op::kGreaterEqual, "greater_equal", 2, ApplyComparison<MakeNonNegative>,
+     " >= ", Binds::kComparison},
+    {Op::kNot, "not", 1,
+     [](TermStore& terms, Operands x) { x[0].truth = MakeNot(terms, x[0].truth); }, "not ",
+     Binds::kNot, 1},
+    {Op::kAnd, "and", 2, ApplyJunction<MakeAnd>, " and ", Binds::kAnd, 2},
+    {Op::kOr, "or", 2, ApplyJunction<MakeOr>, " or ", Binds::kOr, 2},
+};
 
 }  // namespace
+
+OperatorTable DescribeOperators() {
+  OperatorTable all;
+  for (const OperatorInfo& info : kOperators) all[static_cast<size_t>(info.op)] = info;
+  for (const KindInfo* kind : kKinds) {
+    OperatorInfo& info = all[static_cast<size_t>(kind->op)];
+    if (info.name.empty())
+      info = {kind->op, kind->name, kind->arity == kAnyArity ? 2 : kind->arity};
+    info.kind = kind;
+  }
+  return all;
+}
 
 Operand Operand::Of(const TermStore& terms, Partial partial) {
   if (terms[partial.term].is_predicate()) return {{}, partial.term, partial.defined};
@@ -60,73 +164,22 @@ Partial Operand::Finish(TermStore& terms) const {
 }
 
 void Apply(TermStore& terms, Op op, std::span<Operand> operands) {
-  Operand& result = operands[0];
-  Polynomial& a = result.number;
-  Polynomial& b = operands.back().number;
-  const auto term = [&](size_t index) { return Intern(terms, operands[index].number); };
-  result.defined = WhenDefined(terms, op, operands);
-  switch (op) {
-    case Op::kNegate:
-      a.Scale(-1);
-      break;
-    case Op::kAdd:
-      a.Add(b);
-      break;
-    case Op::kSubtract:
-      a.Add(b, -1);
-      break;
-    case Op::kMultiply:
-      if (b.is_number()) {
-        a.Scale(b.constant);
-      } else {
-        a = Multiply(terms, a, b);
-      }
-      break;
-    case Op::kFloorDiv:
-      a = MakeDivByNonZero(terms, std::move(a), std::move(b));
-      break;
-    case Op::kCeilDiv:
-      a = -MakeDivByNonZero(terms, -std::move(a), std::move(b));
-      break;
-    case Op::kTruncDiv:
-      a = Truncated(terms, std::move(a), std::move(b));
-      break;
-    case Op::kMod:
-      a.Add(Multiply(terms, b, MakeDivByNonZero(terms, a, b)), -1);
-      break;
-    case Op::kMin:
-    case Op::kMax:
-      a = MakeExtremum(terms, op == Op::kMin ? Kind::kMin : Kind::kMax,
-                       std::array{std::move(a), std::move(b)});
-      break;
-    case Op::kAbs:
-      a = MakeExtremum(terms, Kind::kMax, std::array{a, -a});
-      break;
-    case Op::kBroadcast:
-      a = Expand(terms, MakeBroadcast(terms, std::array{term(0), term(1)}));
-      break;
-    case Op::kSelect:
-      a = Expand(terms, MakeSelect(terms, std::exchange(result.truth, kNoTerm), term(1), term(2)));
-      break;
-    case Op::kScale32:
-      a = Expand(terms, MakeScale32(terms, term(0), term(1), term(2)));
-      break;
-    case Op::kCount:
-      a = Expand(terms,
-                 MakeSelect(terms, std::exchange(result.truth, kNoTerm), kOneTerm, kZeroTerm));
-      break;
-    case Op::kNot:
-      result.truth = MakeNot(terms, result.truth);
-      break;
-    case Op::kAnd:
-      result.truth = MakeAnd(terms, result.truth, operands[1].truth);
-      break;
-    case Op::kOr:
-      result.truth = MakeOr(terms, result.truth, operands[1].truth);
-      break;
-    default:
-      result.truth = Compare(terms, op, a.Add(b, -1));
+  const OperatorInfo& info = InfoOf(op);
+  if (operands.size() > 2 || operands.back().defined != kTrue || IsDivision(op)) {
+    operands[0].defined = WhenDefined(terms, op, operands);
   }
+  if (info.apply != nullptr) return info.apply(terms, operands);
+  ApplyAtom(terms, *info.kind, operands);
 }
 
-}  // namespace dimsat::internal
+}  // namespace internal
+
+std::string_view Name(Operator op) { return internal::InfoOf(op).name; }
+
+std::optional<Operator> OperatorNamed(std::string_view name) {
+  const auto& all = internal::AllOperators();
+  const auto found = std::ranges::find(all, name, &internal::OperatorInfo::name);
+  return found == all.end() ? std::nullopt : std::optional(found->op);
+}
+
+}  // namespace dimsat

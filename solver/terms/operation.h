@@ -2,14 +2,14 @@
 // the condition under which Python would not have divided by zero on the way to it.
 #pragma once
 
+#include <array>
 #include <span>
 
-#include "dimsat/notation.h"
-#include "terms/polynomial.h"
+#include "terms/kind_info.h"
 
 namespace dimsat::internal {
 
-using Op = notation::Operator;
+using Op = Operator;
 
 // `term` has the expression's value wherever `defined` holds.
 struct Partial {
@@ -27,7 +27,38 @@ struct Operand {
   Partial Finish(TermStore& terms) const;
 };
 
-// Leaves the result in operands[0]. `op` is not a leaf, and the operands have its types.
+// How tightly a piece of text holds together.
+enum class Binds : uint8_t { kOr, kAnd, kNot, kComparison, kSum, kQuotient, kProduct, kAtom };
+
+struct OperatorInfo {
+  Op op = Op::kNumber;
+  std::string_view name;
+  size_t arity = 0;
+  // Null if all that it does is to make its kind of atom.
+  void (*apply)(TermStore& terms, std::span<Operand> operands) = nullptr;
+  std::string_view sign;  // With its blanks.
+  Binds binds = Binds::kAtom;
+  size_t conditions = 0;           // This many of the first operands are conditions.
+  const KindInfo* kind = nullptr;  // The kind of term that it stands for, if there is one.
+
+  // Whether text has it as `name(...)`.
+  bool is_function() const { return arity > 0 && sign.empty() && op != Op::kCount; }
+};
+
+// In the order of Operator.
+using OperatorTable = std::array<OperatorInfo, static_cast<size_t>(Op::kOr) + 1>;
+OperatorTable DescribeOperators();
+
+inline const OperatorTable& AllOperators() {
+  static const OperatorTable kAll = DescribeOperators();
+  return kAll;
+}
+inline const OperatorInfo& InfoOf(Op op) { return AllOperators()[static_cast<size_t>(op)]; }
+
+inline bool IsDivision(Op op) { return op >= Op::kFloorDiv && op <= Op::kMod; }
+
+// Leaves the result in operands[0]. `op` is not a leaf, and the operands have its types. Those
+// of a kCall start with the function's index.
 void Apply(TermStore& terms, Op op, std::span<Operand> operands);
 
 }  // namespace dimsat::internal

@@ -2,60 +2,35 @@
 
 #include <algorithm>
 
+#include "terms/kind_info.h"
+
 namespace dimsat::internal {
-namespace {
-
-Int OrOverflowed(Int value) { return InLimit(value) ? value : kOverflowed; }
-
-bool Has(std::span<const Int> values, Int value) {
-  return std::find(values.begin(), values.end(), value) != values.end();
-}
-
-}  // namespace
 
 Int Compute(Kind kind, std::span<const Int> operands) {
-  // These three can have a value although an operand has none.
-  if (kind == Kind::kSelect && operands[0] != kOverflowed)
-    return operands[operands[0] != 0 ? 1 : 2];
-  if (kind == Kind::kAnd && Has(operands, 0)) return 0;
-  if (kind == Kind::kOr && Has(operands, 1)) return 1;
-  if (Has(operands, kOverflowed)) return kOverflowed;
-
-  Int result = 1;
-  switch (kind) {
-    case Kind::kProduct:
-      for (const Int operand : operands) result = SaturatingProduct(result, operand);
-      return OrOverflowed(result);
-    case Kind::kDiv:
-      return operands[1] == 0 ? 0 : FloorQuotient(operands[0], operands[1]);
-    case Kind::kMin:
-      return *std::min_element(operands.begin(), operands.end());
-    case Kind::kMax:
-      return *std::max_element(operands.begin(), operands.end());
-    case Kind::kBroadcast:
-      for (const Int operand : operands) {
-        if (operand != 1 && (result == 1 || operand > result)) result = operand;
-      }
-      return result;
-    case Kind::kScale32:
-      return OrOverflowed(Scale32Value(operands[0], operands[1], operands[2]));
-    case Kind::kNonNegative:
-      return operands[0] >= 0 ? 1 : 0;
-    case Kind::kZero:
-      return operands[0] == 0 ? 1 : 0;
-    case Kind::kNonZero:
-      return operands[0] != 0 ? 1 : 0;
-    default:
-      return kind == Kind::kAnd ? 1 : 0;
+  const KindInfo& info = InfoOf(kind);
+  for (const Int operand : operands) {
+    if (operand == kOverflowed && !info.is_lazy) return kOverflowed;
   }
+  return info.evaluate(operands);
 }
 
-Int EvaluateTerm(const TermStore& terms, Id term, absl::FunctionRef<Int(Id)> value_of_symbol) {
+Int EvaluateTerm(const TermStore& terms, Id term, absl::FunctionRef<Int(Id)> value_of_unknown,
+                 Binding* calls) {
   Tape tape(terms, {&term, 1});
   absl::InlinedVector<Int, 8> values;
-  for (const Id symbol : tape.symbols()) values.push_back(value_of_symbol(symbol));
-  tape.Run(values);
+  for (const Id unknown : tape.unknowns()) values.push_back(value_of_unknown(unknown));
+  tape.Run(values, calls);
   return tape.result(0);
+}
+
+Int EvaluateAt(const TermStore& terms, Id term, const Binding& binding) {
+  const auto value_of = [&](Id unknown) -> Int {
+    if (terms[unknown].kind == Kind::kCall) return kOverflowed;
+    const auto found = binding.find(terms.symbol(unknown).name);
+    return found == binding.end() ? kOverflowed : found->second;
+  };
+  Binding calls = terms.functions().empty() ? Binding() : binding;
+  return EvaluateTerm(terms, term, value_of, &calls);
 }
 
 Tape::Tape(const TermStore& terms, std::span<const Id> roots) {
@@ -78,9 +53,12 @@ uint32_t Tape::Compile(const TermStore& terms, Id id, absl::flat_hash_map<Id, ui
   for (size_t i = 0; i < operands.size(); ++i) {
     inputs_.push_back({term.kind == Kind::kSum ? term.coefficients[i] : 1, operands[i]});
   }
-  if (term.kind == Kind::kSymbol) {
-    step.constant = static_cast<Int>(symbols_.size());
-    symbols_.push_back(id);
+  const bool is_call = term.kind == Kind::kCall;
+  if (is_call && functions_.empty())
+    functions_.assign(terms.functions().begin(), terms.functions().end());
+  if (term.kind == Kind::kSymbol || (is_call && terms.function_of(term).is_open())) {
+    step.constant = static_cast<Int>(unknowns_.size());
+    unknowns_.push_back(id);
   }
   if (operands.size() > gathered_.size()) gathered_.resize(std::max<size_t>(operands.size(), 8));
   steps_.push_back(step);
@@ -97,13 +75,34 @@ std::vector<Int> Tape::Constants() const {
   return constants;
 }
 
-void Tape::Run(std::span<const Int> symbol_values) {
+// The operands are in gathered_.
+Int Tape::CallValue(const Step& step, std::span<const Int> values, Binding& calls) {
+  const UserFunction& function = *functions_[static_cast<size_t>(gathered_[0])];
+  const std::span<const Int> arguments(gathered_.data() + 1, step.input_count - 1);
+  if (!std::all_of(arguments.begin(), arguments.end(), InLimit)) return kOverflowed;
+  Int value = function.ValueAt(arguments);
+  if (value != kOverflowed) return value;
+  std::string key = function.KeyOf(arguments);
+  if (function.is_open()) {
+    const auto found = calls.find(key);
+    value = found != calls.end() ? found->second : values[static_cast<size_t>(step.constant)];
+  }
+  if (!Fits64(value) || !function.values().Contains(value)) {
+    lacked_ = std::move(key);
+    return kOverflowed;
+  }
+  calls.emplace(std::move(key), static_cast<int64_t>(value));
+  return value;
+}
+
+void Tape::Run(std::span<const Int> values, Binding* calls) {
+  if (!own_calls_.empty()) own_calls_.clear();
   for (size_t index = 0; index < steps_.size(); ++index) {
     const Step& step = steps_[index];
     const std::span<const Input> inputs(inputs_.data() + step.first_input, step.input_count);
     Int value = step.constant;
     if (step.kind == Kind::kSymbol) {
-      value = symbol_values[static_cast<size_t>(step.constant)];
+      value = values[static_cast<size_t>(step.constant)];
     } else if (step.kind == Kind::kSum) {
       for (const Input& input : inputs) {
         const Int product = SaturatingProduct(input.coefficient, values_[input.step]);
@@ -115,7 +114,9 @@ void Tape::Run(std::span<const Int> symbol_values) {
       }
     } else {
       for (size_t i = 0; i < inputs.size(); ++i) gathered_[i] = values_[inputs[i].step];
-      value = Compute(step.kind, {gathered_.data(), inputs.size()});
+      value = step.kind == Kind::kCall
+                  ? CallValue(step, values, calls != nullptr ? *calls : own_calls_)
+                  : Compute(step.kind, {gathered_.data(), inputs.size()});
     }
     values_[index] = value;
   }

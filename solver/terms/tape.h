@@ -10,31 +10,37 @@
 
 namespace dimsat::internal {
 
-// What a term evaluates to when a step on the way overflows.
-inline constexpr Int kOverflowed = kIntLimit;
-
-// The value of a term that is neither a sum nor a symbol. Predicates are 0 or 1.
+// The value of a term that is not a sum, a symbol or a call. Predicates are 0 or 1.
 Int Compute(Kind kind, std::span<const Int> operands);
 
 // For one binding; a Tape is faster for many.
-Int EvaluateTerm(const TermStore& terms, Id term, absl::FunctionRef<Int(Id)> value_of_symbol);
+Int EvaluateTerm(const TermStore& terms, Id term, absl::FunctionRef<Int(Id)> value_of_unknown,
+                 Binding* calls = nullptr);
+
+// kOverflowed if it needs a value that `binding` lacks.
+Int EvaluateAt(const TermStore& terms, Id term, const Binding& binding);
 
 // Holds no reference to the store.
 class Tape {
  public:
   Tape(const TermStore& terms, std::span<const Id> roots);
 
-  // The symbols to give values for, in the order in which Run takes them.
-  std::span<const Id> symbols() const { return symbols_; }
+  // What to give values for, in the order in which Run takes them: the symbols, and the calls of
+  // functions that have no evaluator.
+  std::span<const Id> unknowns() const { return unknowns_; }
   // The constants that occur in the roots, for the sampler to try.
   std::vector<Int> Constants() const;
 
-  void Run(std::span<const Int> symbol_values);
+  // The value given for a call counts only if `calls`, or else an earlier call in this run, has
+  // none for those arguments. It is then added to `calls`, unless it is out of range.
+  void Run(std::span<const Int> values, Binding* calls = nullptr);
   Int result(size_t root) const { return values_[roots_[root]]; }
+  // A call that has had no value in some run, such as `offset(3)`; else empty.
+  const std::string& lacked() const { return lacked_; }
 
  private:
   struct Step {
-    Int constant;  // For a symbol, its place in symbols().
+    Int constant;  // For an unknown, its place in unknowns().
     uint32_t first_input;
     uint32_t input_count;
     Kind kind;
@@ -45,11 +51,15 @@ class Tape {
   };
 
   uint32_t Compile(const TermStore& terms, Id id, absl::flat_hash_map<Id, uint32_t>& compiled);
+  Int CallValue(const Step& step, std::span<const Int> values, Binding& calls);
 
   std::vector<Step> steps_;
   std::vector<Input> inputs_;
   std::vector<uint32_t> roots_;
-  Ids symbols_;
+  Ids unknowns_;
+  std::vector<std::shared_ptr<const UserFunction>> functions_;
+  Binding own_calls_;
+  std::string lacked_;
   std::vector<Int> values_;
   std::vector<Int> gathered_;
 };

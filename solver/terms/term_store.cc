@@ -60,7 +60,10 @@ Id TermStore::Intern(Kind kind, std::span<const Id> operands, std::span<const In
             .id = static_cast<Id>(terms_.size()),
             .kind = kind};
   if (kind == Kind::kSymbol) term.symbol_filter = uint64_t{1} << (constant % 64);
-  term.may_be_undefined = kind == Kind::kDiv && !terms_[operands[1]]->is_number();
+  if (kind == Kind::kCall)
+    term.symbol_filter = uint64_t{1} << (63 - terms_[operands[0]]->constant % 64);
+  term.may_be_undefined =
+      (kind == Kind::kDiv || kind == Kind::kRemainder) && !terms_[operands[1]]->is_number();
   term.is_nonlinear = term.may_be_undefined || kind == Kind::kProduct;
   for (const Id id : operands) {
     const Term& operand = *terms_[id];
@@ -96,6 +99,13 @@ Id TermStore::Declare(std::string name, Domain domain, Origin origin) {
 std::optional<Id> TermStore::FindSymbol(std::string_view name) const {
   const auto found = symbol_ids_.find(absl::string_view(name.data(), name.size()));
   return found == symbol_ids_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<Int> TermStore::FindFunction(std::string_view name) const {
+  for (size_t i = 0; i < functions_.size(); ++i) {
+    if (functions_[i]->name == name) return i;
+  }
+  return std::nullopt;
 }
 
 Ids TermStore::SymbolsOf(std::span<const Id> roots) const {

@@ -13,9 +13,10 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
-#include "dimsat/solver.h"
 #include "terms/integer.h"
 #include "terms/interruption.h"
+#include "terms/kind.h"
+#include "terms/user_function.h"
 
 namespace dimsat::internal {
 
@@ -33,31 +34,11 @@ inline constexpr uint32_t kMaxTermDepth = 400;
 inline constexpr size_t kMaxSummands = 2000;
 inline constexpr size_t kMaxDegree = 64;
 
-enum class Kind : uint8_t {
-  kSum,      // constant + coefficients * operands, which are monomials; a constant has none.
-  kProduct,  // Two or more atoms. A monomial is a product or an atom.
-  // Atoms.
-  kSymbol,
-  kDiv,  // Rounds down, and is total: x // 0 is 0.
-  kMin,
-  kMax,
-  kBroadcast,
-  kSelect,
-  kScale32,  // x, and the factor's constant numerator and denominator.
-  // Predicates, with negation pushed into the comparisons.
-  kNonNegative,
-  kZero,
-  kNonZero,
-  kAnd,
-  kOr,
-};
-inline constexpr size_t kKindCount = static_cast<size_t>(Kind::kOr) + 1;
-
 struct Term {
   Int constant;  // Of a sum; for a symbol, its index.
   const Id* operand_data;
   const Int* coefficients;  // Of a sum.
-  uint64_t symbol_filter;   // Bit (index % 64) of each symbol inside.
+  uint64_t symbol_filter;   // Bit (index % 64) of each symbol inside, and one for each function.
   uint32_t hash;
   uint32_t operand_count;
   uint32_t size;
@@ -113,6 +94,18 @@ class TermStore {
   const Symbol& symbol(Id id) const { return symbols_[static_cast<size_t>(terms_[id]->constant)]; }
   std::span<const Symbol> symbols() const { return symbols_; }
 
+  // Functions are never dropped. Copies of a solver share them.
+  void AddFunction(std::shared_ptr<const UserFunction> function) {
+    functions_.push_back(std::move(function));
+  }
+  // Its index.
+  std::optional<Int> FindFunction(std::string_view name) const;
+  const UserFunction& function(Int index) const { return *functions_[static_cast<size_t>(index)]; }
+  const UserFunction& function_of(const Term& call) const {
+    return function(terms_[call.operand(0)]->constant);
+  }
+  std::span<const std::shared_ptr<const UserFunction>> functions() const { return functions_; }
+
   // The symbols inside `roots`, in the order of their declaration.
   Ids SymbolsOf(std::span<const Id> roots) const;
   bool Contains(Id term, Id part) const;
@@ -132,6 +125,7 @@ class TermStore {
   std::vector<Id> table_;  // Open addressing, filled in id order so that Rewind can undo it.
   std::vector<Symbol> symbols_;
   absl::flat_hash_map<std::string, Id> symbol_ids_;
+  std::vector<std::shared_ptr<const UserFunction>> functions_;
 
   struct Block {
     std::unique_ptr<std::byte[]> bytes;

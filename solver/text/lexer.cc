@@ -44,7 +44,8 @@ Token WordAt(std::string_view text, size_t offset) {
 }  // namespace
 
 std::optional<std::string> Respelling(std::string_view text) {
-  static constexpr std::array<std::pair<std::string_view, std::string_view>, 14> kSpellings = {{
+  static constexpr std::array<std::pair<std::string_view, std::string_view>, 15> kSpellings = {{
+      {"^", "**"},
       {"&&", "and"},
       {"||", "or"},
       {"&", "and"},
@@ -65,9 +66,6 @@ std::optional<std::string> Respelling(std::string_view text) {
   }
   if (text.starts_with('/'))
     return "'/' does not say how to round; write 'a // b' or 'ceildiv(a, b)'";
-  if (text.starts_with("**") || text.starts_with('^')) {
-    return "there are no powers; write a product such as 'n * n'";
-  }
   if (!absl::ascii_isprint(text[0])) return "unexpected character; expressions are printable ASCII";
   return std::nullopt;
 }
@@ -95,8 +93,10 @@ Token NextToken(std::string_view text, size_t offset) {
     case '/':
       return next == '/' ? sign(Op::kFloorDiv, 2) : mark(1);
     case '<':
+      if (next == '<') return mark(2);
       return next == '=' ? sign(Op::kLessEqual, 2) : sign(Op::kLess, 1);
     case '>':
+      if (next == '>') return mark(2);
       return next == '=' ? sign(Op::kGreaterEqual, 2) : sign(Op::kGreater, 1);
     default:
       break;
@@ -111,24 +111,11 @@ Token NextToken(std::string_view text, size_t offset) {
 }
 
 std::optional<Op> FunctionNamed(std::string_view name) {
-  static constexpr std::array<std::pair<std::string_view, Op>, 14> kFunctions = {{
-      {"min", Op::kMin},
-      {"max", Op::kMax},
-      {"abs", Op::kAbs},
-      {"ceildiv", Op::kCeilDiv},
-      {"truncdiv", Op::kTruncDiv},
-      {"broadcast", Op::kBroadcast},
-      {"select", Op::kSelect},
-      {"scale32", Op::kScale32},
-      {"Add", Op::kAdd},
-      {"Mul", Op::kMultiply},
-      {"Div", Op::kFloorDiv},
-      {"Min", Op::kMin},
-      {"Max", Op::kMax},
-      {"Broadcast", Op::kBroadcast},
-  }};
-  for (const auto& [spelling, op] : kFunctions) {
-    if (name == spelling) return op;
+  if (name == "Add") return Op::kAdd;
+  if (name == "Mul") return Op::kMultiply;
+  for (const OperatorInfo& info : AllOperators()) {
+    if (name == info.name && info.is_function()) return info.op;
+    if (info.kind != nullptr && name == info.kind->paddle_name) return info.op;
   }
   return std::nullopt;
 }
@@ -143,7 +130,7 @@ bool IsSymbolName(std::string_view name) {
       "or",    "pass",     "raise", "return", "try",  "while",  "with",   "yield"};
   if (name.empty() || internal::IsDigit(name[0])) return false;
   if (!std::all_of(name.begin(), name.end(), internal::IsWordCharacter)) return false;
-  if (name.size() == 1 || (name.back() != '2' && internal::IsDigit(name.back()))) return true;
+  if (name.size() == 1 || internal::IsDigit(name[1])) return true;
   // Paddle's capitalised functions are told from symbols by the parenthesis that follows.
   const bool is_function = absl::ascii_islower(name[0]) && internal::FunctionNamed(name);
   return !is_function && !std::binary_search(kKeywords.begin(), kKeywords.end(), name);

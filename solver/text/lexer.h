@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "dimsat/notation.h"
 #include "terms/operation.h"
 
 namespace dimsat::internal {

@@ -1,26 +1,18 @@
+#include "text/expr_node.h"
 #include "text/syntax.h"
 
-size_t dimsat::notation::Arity(Operator op) {
-  using Op = Operator;
-  switch (op) {
-    case Op::kNumber:
-    case Op::kName:
-    case Op::kBoolean:
-      return 0;
-    case Op::kNegate:
-    case Op::kAbs:
-    case Op::kCount:
-    case Op::kNot:
-      return 1;
-    case Op::kSelect:
-    case Op::kScale32:
-      return 3;
-    default:
-      return 2;
-  }
-}
+size_t dimsat::notation::Arity(Operator op) { return internal::InfoOf(op).arity; }
 
 namespace dimsat::internal {
+namespace {
+
+Operand IndexOfFunction(const TermStore& terms, std::string_view name, size_t arity) {
+  const std::optional<Int> index = terms.FindFunction(name);
+  if (!index || terms.function(*index).arity != arity) throw LimitExceeded{Fault::kBadFunction};
+  return {Polynomial::Number(*index)};
+}
+
+}  // namespace
 
 void Lower(TermStore& terms, std::span<const Instruction> code,
            absl::FunctionRef<Id(std::string_view)> resolve_name, std::vector<Operand>& stack) {
@@ -33,11 +25,58 @@ void Lower(TermStore& terms, std::span<const Instruction> code,
     } else if (instruction.op == Op::kName) {
       stack.push_back(Operand::Of(terms, {resolve_name(instruction.name)}));
     } else {
-      const size_t arity = Arity(instruction.op);
+      size_t arity = OperandCount(instruction);
+      if (instruction.op == Op::kCall) {
+        stack.insert(stack.end() - static_cast<ptrdiff_t>(arity),
+                     IndexOfFunction(terms, instruction.name, arity));
+        ++arity;
+      }
       Apply(terms, instruction.op, std::span(stack).last(arity));
       for (size_t i = 1; i < arity; ++i) stack.pop_back();
     }
   }
+}
+
+Operand LowerPart(TermStore& terms, const Expr& part, std::vector<Operand> operands) {
+  const ExprNode& node = ExprNode::Of(part);
+  if (!part.ok()) throw LimitExceeded{node.fault};
+  if (node.op == Op::kNumber) return {Polynomial::Number(node.value)};
+  if (node.op == Op::kBoolean) return {{}, node.value != 0 ? kTrue : kFalse};
+  if (node.op == Op::kName) {
+    const std::optional<Id> symbol = terms.FindSymbol(node.name);
+    if (!symbol || terms.symbol(*symbol).domain != part.domain()) {
+      throw LimitExceeded{Fault::kBadSymbol};
+    }
+    return {Polynomial::Single(*symbol)};
+  }
+  if (node.op == Op::kCall) {
+    operands.insert(operands.begin(), IndexOfFunction(terms, node.name, operands.size()));
+  }
+  Apply(terms, node.op, operands);
+  return std::move(operands[0]);
+}
+
+Partial Lower(TermStore& terms, const Expr& expr) {
+  Fold<Operand> lower([&](const Expr& part, const std::vector<Operand>& operands) {
+    return LowerPart(terms, part, operands);
+  });
+  return lower(expr).Finish(terms);
+}
+
+Expr TreeOf(std::span<const Instruction> code,
+            absl::FunctionRef<Domain(std::string_view)> domain_of) {
+  std::vector<Expr> stack;
+  for (const Instruction& step : code) {
+    const auto first = stack.end() - static_cast<ptrdiff_t>(OperandCount(step));
+    Int value = step.op == Op::kCall ? 0 : step.value;
+    if (step.op == Op::kName) value = domain_of(step.name) == Domain::kSigned ? 1 : 0;
+    Expr part = step.op == Op::kNegate && first->op() == Op::kNumber && first->ok()
+                    ? ExprNode::Number(-ExprNode::Of(*first).value)
+                    : ExprNode::Make(step.op, {first, stack.end()}, value, step.name);
+    stack.erase(first, stack.end());
+    stack.push_back(std::move(part));
+  }
+  return stack[0];
 }
 
 }  // namespace dimsat::internal

@@ -2,19 +2,19 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "terms/polynomial.h"
+#include "terms/kind_info.h"
 #include "text/printer.h"
 
 namespace dimsat::internal {
 namespace {
 
-std::string PaddleCall(const char* function, const std::vector<std::string>& arguments) {
+std::string PaddleCall(std::string_view function, const std::vector<std::string>& arguments) {
   if (arguments.size() == 1) return arguments[0];
-  return absl::StrCat(function, "(", absl::StrJoin(arguments, ", "), ")");
+  return absl::StrCat(std::string(function), "(", absl::StrJoin(arguments, ", "), ")");
 }
 
 bool PaddleCanSay(const TermStore& terms, Id id) {
-  if (terms[id].kind >= Kind::kSelect) return false;
+  if (terms[id].kind > Kind::kSymbol && InfoOf(terms[id].kind).paddle_name.empty()) return false;
   const std::span<const Id> operands = terms[id].operands();
   return std::all_of(operands.begin(), operands.end(),
                      [&](Id operand) { return PaddleCanSay(terms, operand); });
@@ -22,11 +22,13 @@ bool PaddleCanSay(const TermStore& terms, Id id) {
 
 std::string Spell(const TermStore& terms, Id id);
 
-std::vector<std::string> SpellEach(const TermStore& terms, std::span<const Id> ids) {
+std::vector<std::string> SpellEach(const TermStore& terms, std::span<const Id> ids,
+                                   bool commute = true) {
   std::vector<std::string> texts;
   for (const Id id : ids) texts.push_back(Spell(terms, id));
   // Paddle writes a constant last.
-  if (terms[ids[0]].is_number()) std::rotate(texts.begin(), texts.begin() + 1, texts.end());
+  if (commute && terms[ids[0]].is_number())
+    std::rotate(texts.begin(), texts.begin() + 1, texts.end());
   return texts;
 }
 
@@ -43,20 +45,10 @@ std::string SpellSum(const TermStore& terms, const Polynomial& sum) {
 
 std::string Spell(const TermStore& terms, Id id) {
   const Term& term = terms[id];
-  switch (term.kind) {
-    case Kind::kSymbol:
-      return terms.symbol(id).name;
-    case Kind::kDiv:
-      return PaddleCall("Div", {Spell(terms, term.operand(0)), Spell(terms, term.operand(1))});
-    case Kind::kMin:
-      return PaddleCall("Min", SpellEach(terms, term.operands()));
-    case Kind::kMax:
-      return PaddleCall("Max", SpellEach(terms, term.operands()));
-    case Kind::kBroadcast:
-      return PaddleCall("Broadcast", SpellEach(terms, term.operands()));
-    default:
-      return SpellSum(terms, Expand(terms, id));
-  }
+  if (term.kind == Kind::kSymbol) return terms.symbol(id).name;
+  if (term.kind < Kind::kSymbol) return SpellSum(terms, Expand(terms, id));
+  const KindInfo& kind = InfoOf(term.kind);
+  return PaddleCall(kind.paddle_name, SpellEach(terms, term.operands(), kind.arity == kAnyArity));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "dimsat/solver.h"
 #include "text/lexer.h"
 #include "text/syntax.h"
 
@@ -15,16 +16,21 @@ using TokenKind = Token::Kind;
 
 enum Level : uint8_t {
   kNoLevel,
+  kIfLevel,
   kOrLevel,
   kAndLevel,
   kNotLevel,
   kCompareLevel,
+  kShiftLevel,
   kSumLevel,
   kProductLevel,
   kSignLevel
 };
 
-Level LevelOf(const Token& token) {
+inline Level LevelOf(const Token& token) {
+  if (token.kind == TokenKind::kWord && token.text == "if") return kIfLevel;
+  if (token.kind == TokenKind::kMark && (token.text == "<<" || token.text == ">>"))
+    return kShiftLevel;
   if (token.kind != TokenKind::kOperator || token.op == Op::kNot) return kNoLevel;
   if (token.op == Op::kOr) return kOrLevel;
   if (token.op == Op::kAnd) return kAndLevel;
@@ -65,13 +71,8 @@ Token Parser::After(const Token& token) const {
 
 Token Parser::Take() {
   end_ = token_.offset + token_.text.size();
-  return std::exchange(token_, After(token_));
-}
-
-bool Parser::Accept(std::string_view text) {
-  if (!Sees(text)) return false;
-  Take();
-  return true;
+  return std::exchange(
+      token_, grammar_ == Grammar::kEmbedded ? After(token_) : internal::NextToken(text_, end_));
 }
 
 void Parser::Expect(std::string_view text, std::string_view what) {
@@ -87,7 +88,6 @@ void Parser::RejectMisspelling() const {
 
 void Parser::Unexpected(std::string_view expected) const {
   RejectMisspelling();
-  if (Sees("if")) throw SyntaxError{token_.offset, "write 'select(c, a, b)' for 'a if c else b'"};
   const std::string found = AtEnd() ? "the end" : absl::StrFormat("'%s'", token_.text);
   throw SyntaxError{AtEnd() ? end_ : token_.offset,
                     absl::StrFormat("expected %s, found %s", expected, found)};
@@ -119,7 +119,7 @@ void Parser::Truth(int level) {
   NeedTruth(Climb(level), start);
 }
 
-Parser::Type Parser::Expression() { return Climb(kOrLevel); }
+Parser::Type Parser::Expression() { return Climb(kIfLevel); }
 
 Parser::Type Parser::Climb(int lowest) {
   if (++nesting_ > internal::kMaxNesting) {
@@ -127,8 +127,13 @@ Parser::Type Parser::Climb(int lowest) {
                                                      internal::kMaxNesting)};
   }
   const size_t start = token_.offset;
+  const size_t begin = code_.size();
   Type type = Prefixed(lowest);
   for (Level level = LevelOf(token_); level >= lowest; level = LevelOf(token_)) {
+    if (level == kIfLevel) {
+      type = Conditional(begin, type, kOrLevel);
+      continue;
+    }
     if (level <= kAndLevel) {
       NeedTruth(type, start);
       type = Type::kTruth;
@@ -141,6 +146,8 @@ Parser::Type Parser::Climb(int lowest) {
     type = level == kCompareLevel ? Type::kTruth : Type::kNumber;
     if (level == kCompareLevel) {
       Comparisons();
+    } else if (level == kShiftLevel) {
+      Shift(kSumLevel);
     } else {
       const Op op = Take().op;
       Number(level + 1);
@@ -156,17 +163,28 @@ void Parser::Comparisons() {
   for (bool first = true;; first = false) {
     const Op op = Take().op;
     const size_t begin = code_.size();
-    Number(kSumLevel);
+    Number(kShiftLevel);
     const size_t end = code_.size();
     Emit({.op = op});
     if (!first) Emit({.op = Op::kAnd});
     if (LevelOf(token_) != kCompareLevel) return;
-    for (size_t i = begin; i < end; ++i) Emit(code_[i]);
+    Repeat(begin, end);
   }
 }
 
+void Parser::Repeat(size_t begin, size_t end) {
+  for (size_t i = begin; i < end; ++i) Emit(code_[i]);
+}
+
 Parser::Type Parser::Prefixed(int lowest) {
-  if (token_.kind != TokenKind::kOperator) return Primary();
+  if (token_.kind != TokenKind::kOperator) {
+    const size_t begin = code_.size();
+    const Type type = Primary();
+    if (!Sees("**")) return type;
+    MakeNumber(type);
+    Power(begin, kSignLevel);
+    return Type::kNumber;
+  }
   if (token_.op == Op::kNot && lowest <= kNotLevel) {
     Take();
     Truth(kNotLevel);
@@ -221,6 +239,10 @@ Parser::Type Parser::Word() {
     throw SyntaxError{word.offset,
                       absl::StrFormat("'%s' is reserved and cannot name a symbol", word.text)};
   }
+  if (ArityOf(word.text)) {
+    throw SyntaxError{word.offset,
+                      absl::StrFormat("'%s' is a function, and needs arguments", word.text)};
+  }
   Emit({0, word.text, Op::kName});
   const bool is_condition = grammar_ == Grammar::kRule && (word.text == "p" || word.text == "q");
   return is_condition ? Type::kTruth : Type::kNumber;
@@ -229,21 +251,18 @@ Parser::Type Parser::Word() {
 void Parser::Call(const Token& function) {
   if (function.text == "signed" && grammar_ != Grammar::kEmbedded) {
     if (token_.kind != TokenKind::kWord || !IsSymbolName(token_.text)) Unexpected("a name");
+    if (ArityOf(token_.text)) Unexpected("the name of a symbol");
     return Emit({internal::kSignedName, Take().text, Op::kName});
   }
   const std::optional<Op> op = internal::FunctionNamed(function.text);
-  if (!op) {
-    throw SyntaxError{function.offset,
-                      absl::StrFormat("unknown function '%s'; there are min, max, abs, ceildiv, "
-                                      "truncdiv, broadcast, select and scale32",
-                                      function.text)};
-  }
+  if (!op) return CallOfUser(function);
+  const internal::KindInfo* kind = internal::InfoOf(*op).kind;
   if (op == Op::kMultiply) {
     PaddleProduct();
-  } else if (op == Op::kAdd || op == Op::kMin || op == Op::kMax || op == Op::kBroadcast) {
-    Number(kOrLevel);
+  } else if (op == Op::kAdd || (kind != nullptr && kind->arity == internal::kAnyArity)) {
+    Number(kIfLevel);
     while (Accept(",") && !Sees(")")) {
-      Number(kOrLevel);
+      Number(kIfLevel);
       Emit({.op = *op});
     }
   } else {
@@ -252,16 +271,36 @@ void Parser::Call(const Token& function) {
   }
 }
 
+void Parser::CallOfUser(const Token& function) {
+  const std::optional<size_t> arity = ArityOf(function.text);
+  if (!arity) {
+    std::string known;
+    for (const internal::OperatorInfo& info : internal::AllOperators()) {
+      if (info.is_function()) known.append(known.empty() ? "" : ", ").append(info.name);
+    }
+    throw SyntaxError{function.offset,
+                      absl::StrFormat("unknown function '%s'; there are %s", function.text, known)};
+  }
+  for (size_t i = 0; i < *arity; ++i) {
+    if (i > 0) Expect(",", "',' and another argument");
+    Number(kIfLevel);
+  }
+  Emit({static_cast<internal::Int>(*arity), function.text, Op::kCall});
+}
+
 void Parser::Arguments(Op op) {
-  if (op == Op::kSelect) {
-    Truth(kOrLevel);
+  const internal::OperatorInfo& info = internal::InfoOf(op);
+  const bool has_factor =
+      info.kind != nullptr && info.kind->has_factor && grammar_ != Grammar::kRule;
+  if (info.conditions > 0) {
+    Truth(kIfLevel);
   } else {
-    Number(kOrLevel);
+    Number(kIfLevel);
   }
   for (size_t i = 1; i < Arity(op); ++i) {
     Expect(",", "',' and another argument");
-    if (op == Op::kScale32 && grammar_ != Grammar::kRule) return Factor();
-    Number(kOrLevel);
+    if (has_factor && i + 2 == info.arity) return Factor();
+    Number(kIfLevel);
   }
 }
 
@@ -293,7 +332,7 @@ void Parser::PaddleProduct() {
       if (!std::exchange(divides, true)) Emit({1});
     }
     const size_t begin = code_.size();
-    Number(kOrLevel);
+    Number(kIfLevel);
     Emit({.op = Op::kMultiply});
     if (divides && !reciprocal) MoveBeforeDivisor(begin);
   } while (Accept(","));
@@ -303,7 +342,8 @@ void Parser::PaddleProduct() {
 // The code from `begin` on multiplies the dividend, which lies under the divisor on the stack.
 void Parser::MoveBeforeDivisor(size_t begin) {
   size_t divisor = begin;
-  for (size_t missing = 1; missing > 0; --missing) missing += Arity(code_[--divisor].op);
+  for (size_t missing = 1; missing > 0; --missing)
+    missing += internal::OperandCount(code_[--divisor]);
   const auto at = [&](size_t index) { return code_.begin() + static_cast<ptrdiff_t>(index); };
   std::rotate(at(divisor), at(begin), code_.end());
 }
@@ -311,7 +351,7 @@ void Parser::MoveBeforeDivisor(size_t begin) {
 void Parser::Shape() {
   Expect("[");
   while (!Sees("]")) {
-    Number(kOrLevel);
+    Number(kIfLevel);
     if (!Accept(",")) break;
   }
   Expect("]", "',' or ']'");
@@ -320,11 +360,30 @@ void Parser::Shape() {
 }  // namespace dimsat::notation
 
 namespace dimsat::internal {
+namespace {
 
-absl::Status ParseText(std::string_view text, Grammar grammar, std::vector<Instruction>& code) {
+class SolverParser : public notation::Parser {
+ public:
+  SolverParser(std::string_view text, Grammar grammar, std::vector<Instruction>& code,
+               const TermStore* terms)
+      : Parser(text, 0, grammar, code), terms_(terms) {}
+
+ private:
+  std::optional<size_t> ArityOf(std::string_view name) const override {
+    const std::optional<Int> index = terms_ != nullptr ? terms_->FindFunction(name) : std::nullopt;
+    return index ? std::optional(terms_->function(*index).arity) : std::nullopt;
+  }
+
+  const TermStore* terms_;
+};
+
+}  // namespace
+
+absl::Status ParseText(std::string_view text, Grammar grammar, std::vector<Instruction>& code,
+                       const TermStore* terms) {
   code.clear();
   try {
-    notation::Parser(text, 0, grammar, code).ParseAll();
+    SolverParser(text, grammar, code, terms).ParseAll();
     return absl::OkStatus();
   } catch (const notation::SyntaxError& error) {
     // Everything before an error is ASCII, so bytes are columns.

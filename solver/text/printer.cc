@@ -1,34 +1,31 @@
+// Chooses the form in which a term is shown: the one that a person would write.
+//
+// The normal form has only sums of products of atoms, so what people write with `%`, parentheses
+// and ceildiv has been multiplied out. The printer finds it again, sum by sum. It factors the sum
+// if it can. If not, it takes out each k * (x - d * (x // d)) as k * (x % d), moves the constant
+// inside a quotient, min or max where that saves a number, and sorts what is left by its text, so
+// that the result does not depend on the order in which symbols were declared.
+//
+// The normal form of `n * (h % 4 + 1)` is h*n + n - 4*n*(h // 4). That factors into n and
+// h + 1 - 4*(h // 4). The second factor has the quotient h // 4, and taking h - 4*(h // 4) away
+// removes two summands and adds none, so it is h % 4 and the constant 1. And the normal form of
+// `(h - 1) // 2` is (h + 1) // 2 - 1, whose -1 goes back inside as -2.
 #include "text/printer.h"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <tuple>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "terms/normal_form.h"
+#include "text/expr_node.h"
 
 namespace dimsat::internal {
 namespace {
 
-// How tightly a piece of text holds together.
-enum class Binds : uint8_t { kOr, kAnd, kComparison, kSum, kQuotient, kProduct, kAtom };
-
-struct Text {
-  std::string text;
-  Binds binds = Binds::kAtom;
-
-  std::string AtLeast(Binds needed) const {
-    return binds < needed ? absl::StrCat("(", text, ")") : text;
-  }
-};
-
 // One summand as it is written. `body` has no sign or coefficient.
 struct Piece {
   Int coefficient;
-  Text body;
+  Expr body;
 };
 
 // What a sum is written as: itself, or the two sides of a comparison with 0.
@@ -40,68 +37,70 @@ struct Pieces {
   Use use = Use::kValue;
 };
 
-struct Sides {
-  std::string left;
-  const char* sign;
-  std::string right;
-};
-
-Text NumberText(Int value) { return {ToDecimal(value), value < 0 ? Binds::kSum : Binds::kAtom}; }
-
-Text Scaled(Int magnitude, const Text& body) {
-  if (magnitude == 1) return body;
-  return {absl::StrCat(ToDecimal(magnitude), " * ", body.AtLeast(Binds::kProduct)),
-          Binds::kProduct};
+// By `rank`, and then by text.
+template <typename T, typename Body, typename Rank>
+void SortByText(std::vector<T>& items, const Body& body, const Rank& rank) {
+  if (items.size() < 2) return;
+  std::vector<std::tuple<decltype(rank(items[0], "")), std::string, size_t>> keys;
+  keys.reserve(items.size());
+  for (const T& item : items) {
+    std::string text = std::invoke(body, item).ToString();
+    const auto place = rank(item, text);
+    keys.emplace_back(place, std::move(text), keys.size());
+  }
+  std::sort(keys.begin(), keys.end());
+  std::vector<T> sorted;
+  sorted.reserve(items.size());
+  for (const auto& key : keys) sorted.push_back(std::move(items[std::get<2>(key)]));
+  items = std::move(sorted);
 }
 
-Text Infix(const Text& left, const char* sign, const Text& right) {
-  return {absl::StrCat(left.AtLeast(Binds::kQuotient), sign, right.AtLeast(Binds::kAtom)),
-          Binds::kQuotient};
+Expr Chain(Op op, const std::vector<Expr>& operands) {
+  Expr chain = operands[0];
+  for (size_t i = 1; i < operands.size(); ++i) chain = Written(op, chain, operands[i]);
+  return chain;
 }
 
-Text Product(std::vector<Text> factors) {
-  if (factors.size() == 1) return factors[0];
-  std::sort(factors.begin(), factors.end(), [](const Text& a, const Text& b) {
-    return std::tie(b.binds, a.text) < std::tie(a.binds, b.text);
+// `left * right`, without parentheses around a product.
+Expr Continued(const Expr& left, const Expr& right) {
+  if (BindsOf(right) != Binds::kProduct) return Written(Op::kMultiply, left, right);
+  return Written(Op::kMultiply, Continued(left, right.operands()[0]), right.operands()[1]);
+}
+
+Expr Scaled(Int coefficient, const Expr& body) {
+  if (coefficient == 1) return body;
+  if (coefficient != -1) return Continued(ExprNode::Number(coefficient), body);
+  if (BindsOf(body) != Binds::kProduct) return Written(Op::kNegate, body);
+  return Written(Op::kMultiply, Scaled(-1, body.operands()[0]), body.operands()[1]);
+}
+
+Expr Product(std::vector<Expr> factors) {
+  SortByText(factors, std::identity(), [](const Expr& factor, std::string_view) {
+    return -static_cast<int>(BindsOf(factor));
   });
-  return {absl::StrJoin(factors, " * ",
-                        [](std::string* out, const Text& factor) {
-                          out->append(factor.AtLeast(Binds::kProduct));
-                        }),
-          Binds::kProduct};
+  Expr product = factors[0];
+  for (size_t i = 1; i < factors.size(); ++i) product = Continued(product, factors[i]);
+  return product;
 }
 
-Text Sum(Pieces pieces) {
+Expr Sum(Pieces pieces) {
   auto& [list, constant, use] = pieces;
-  if (list.empty()) return NumberText(constant);
-  if (list.size() == 1 && constant == 0 && list[0].coefficient > 0) {
-    return Scaled(list[0].coefficient, list[0].body);
-  }
-  std::sort(list.begin(), list.end(), [](const Piece& a, const Piece& b) {
-    const auto key = [](const Piece& piece) {
-      const std::string_view text = piece.body.text;
-      return std::tuple(piece.coefficient < 0, piece.body.binds < Binds::kProduct,
-                        -std::count(text.begin(), text.end(), '*'), text);
-    };
-    return key(a) < key(b);
+  if (list.empty()) return ExprNode::Number(constant);
+  SortByText(list, &Piece::body, [](const Piece& piece, std::string_view text) {
+    return std::tuple(piece.coefficient < 0, BindsOf(piece.body) < Binds::kProduct,
+                      -std::count(text.begin(), text.end(), '*'));
   });
-  std::string text;
-  if (list[0].coefficient < 0 && constant > 0) text = ToDecimal(std::exchange(constant, 0));
-  for (const Piece& piece : list) {
-    const Text scaled = Scaled(Magnitude(piece.coefficient), piece.body);
-    if (!text.empty()) {
-      absl::StrAppend(&text, piece.coefficient < 0 ? " - " : " + ",
-                      scaled.AtLeast(Binds::kQuotient));
-    } else if (piece.coefficient < 0) {
-      text = "-" + scaled.AtLeast(Binds::kProduct);
-    } else {
-      text = scaled.text;
-    }
+  const bool constant_leads = list[0].coefficient < 0 && constant > 0;
+  Expr sum = constant_leads ? ExprNode::Number(std::exchange(constant, 0))
+                            : Scaled(list[0].coefficient, list[0].body);
+  const auto add = [&](Int sign, const Expr& summand) {
+    sum = Written(sign < 0 ? Op::kSubtract : Op::kAdd, sum, summand);
+  };
+  for (const Piece& piece : std::span(list).subspan(constant_leads ? 0 : 1)) {
+    add(piece.coefficient, Scaled(Magnitude(piece.coefficient), piece.body));
   }
-  if (constant != 0) {
-    absl::StrAppend(&text, constant < 0 ? " - " : " + ", ToDecimal(Magnitude(constant)));
-  }
-  return {std::move(text), Binds::kSum};
+  if (constant != 0) add(constant, ExprNode::Number(Magnitude(constant)));
+  return sum;
 }
 
 class Printer {
@@ -109,47 +108,29 @@ class Printer {
   // A plain printer does no arithmetic, so it cannot overflow.
   Printer(TermStore& terms, bool plain) : terms_(terms), plain_(plain) {}
 
-  Printer& With(Spelling spelling) {
-    spelling_ = spelling;
-    return *this;
-  }
-
-  std::string Name(const Symbol& symbol) const {
-    const bool marked = spelling_ == Spelling::kPortable && symbol.domain == Domain::kSigned;
-    return marked ? "signed(" + symbol.name + ")" : symbol.name;
-  }
-
-  Text Write(Id id) {
+  Expr Write(Id id) {
     const Term& term = terms_[id];
-    switch (term.kind) {
-      case Kind::kSum:
-        return Write(Expand(terms_, id));
-      case Kind::kSymbol:
-        return {Name(terms_.symbol(id))};
-      case Kind::kProduct:
-        return Product(WriteEach(term.operands()));
-      case Kind::kDiv:
-        return Infix(Write(term.operand(0)), " // ", Write(term.operand(1)));
-      case Kind::kMin:
-      case Kind::kMax:
-        return Extremum(term, 0);
-      case Kind::kBroadcast:
-        return Call("broadcast", Sorted(WriteEach(term.operands())));
-      case Kind::kSelect:
-        return Call("select", WriteEach(term.operands()));
-      case Kind::kScale32:
-        return Call("scale32", {Write(term.operand(0)), FactorOf(term)});
-      case Kind::kAnd:
-      case Kind::kOr:
-        return Junction(term);
-      default: {
-        const Sides sides = Comparison(term);
-        return {absl::StrCat(sides.left, sides.sign, sides.right), Binds::kComparison};
-      }
+    const KindInfo& kind = InfoOf(term.kind);
+    if (term.kind == Kind::kSum) return Write(Expand(terms_, id));
+    if (term.kind == Kind::kProduct) return Product(WriteEach(term.operands()));
+    if (term.kind == Kind::kSymbol) {
+      const Symbol& symbol = terms_.symbol(id);
+      return ExprNode::Make(Op::kName, {}, symbol.domain == Domain::kSigned ? 1 : 0, symbol.name);
     }
+    if (term.kind == Kind::kCall) {
+      return ExprNode::Make(Op::kCall, WriteEach(term.operands().subspan(1)), 0,
+                            terms_.function_of(term).name);
+    }
+    if (term.is_constant()) return ExprNode::Make(Op::kBoolean, {}, id == kTrue ? 1 : 0);
+    if (term.kind >= Kind::kAnd) return Chain(kind.op, WriteEach(PrintedOrder(terms_, id)));
+    if (term.is_predicate()) return Comparison(term);
+    if (term.kind == Kind::kMin || term.kind == Kind::kMax) return Extremum(term, 0);
+    if (kind.arity == kAnyArity) return Unordered(kind.op, WriteEach(term.operands()));
+    return ExprNode::Make(kind.op, WriteEach(term.operands()));
   }
 
-  Sides Comparison(const Term& term) {
+ private:
+  Expr Comparison(const Term& term) {
     const bool ordered = term.kind == Kind::kNonNegative;
     Pieces pieces = Split(Expand(terms_, term.operand(0)), ordered ? Use::kBound : Use::kEquation);
     Pieces high;
@@ -165,74 +146,46 @@ class Printer {
     } else {
       high.constant = pieces.constant;
     }
-    Sides sides{Sum(std::move(high)).text,
-                term.kind == Kind::kZero ? " == " : " != ", Sum(std::move(low)).text};
-    if (ordered && flip) sides.sign = strict ? " < " : " <= ";
-    if (ordered && !flip) sides.sign = strict ? " > " : " >= ";
-    if (flip) std::swap(sides.left, sides.right);
-    return sides;
+    Op op = InfoOf(term.kind).op;
+    if (ordered && flip) op = strict ? Op::kLess : Op::kLessEqual;
+    if (ordered && !flip && strict) op = Op::kGreater;
+    if (flip) std::swap(high, low);
+    return Written(op, Sum(std::move(high)), Sum(std::move(low)));
   }
 
- private:
-  std::vector<Text> WriteEach(std::span<const Id> ids) {
-    std::vector<Text> texts;
-    for (const Id id : ids) texts.push_back(Write(id));
-    return texts;
+  std::vector<Expr> WriteEach(std::span<const Id> ids) {
+    std::vector<Expr> parts;
+    for (const Id id : ids) parts.push_back(Write(id));
+    return parts;
   }
 
   // Numbers last.
-  static std::vector<Text> Sorted(std::vector<Text> texts) {
-    const auto key = [](const Text& text) {
-      return std::pair(text.text.find_first_not_of("-0123456789") == std::string::npos,
-                       std::string_view(text.text));
-    };
-    std::sort(texts.begin(), texts.end(),
-              [&](const Text& a, const Text& b) { return key(a) < key(b); });
-    return texts;
+  static Expr Unordered(Op op, std::vector<Expr> operands) {
+    SortByText(operands, std::identity(),
+               [](const Expr& operand, std::string_view) { return operand.op() == Op::kNumber; });
+    return Chain(op, operands);
   }
 
-  static Text Call(const char* function, const std::vector<Text>& arguments) {
-    const auto append = [](std::string* out, const Text& text) { out->append(text.text); };
-    return {absl::StrCat(function, "(", absl::StrJoin(arguments, ", ", append), ")")};
-  }
-
-  Text FactorOf(const Term& scale) const {
-    std::array<char, 32> digits{};
-    const float factor =
-        Float32Factor(terms_[scale.operand(1)].constant, terms_[scale.operand(2)].constant);
-    return {{digits.data(), std::to_chars(digits.begin(), digits.end(), factor).ptr}};
-  }
-
-  Text Junction(const Term& term) {
-    if (term.is_constant()) return {term.id == kTrue ? "True" : "False"};
-    const bool is_and = term.kind == Kind::kAnd;
-    const auto append = [&](std::string* out, Id id) {
-      out->append(Write(id).AtLeast(Binds::kComparison));
-    };
-    return {absl::StrJoin(PrintedOrder(terms_, term.id), is_and ? " and " : " or ", append),
-            is_and ? Binds::kAnd : Binds::kOr};
-  }
-
-  Text Extremum(const Term& term, Int offset) {
+  Expr Extremum(const Term& term, Int offset) {
     std::vector<Polynomial> operands;
     for (const Id operand : term.operands()) operands.push_back(Expand(terms_, operand) + offset);
     if (!plain_ && term.kind == Kind::kMax && operands.size() == 2 && operands[0] == -operands[1]) {
-      return Call("abs", {Write(operands[operands[0].leads_negative() ? 1 : 0])});
+      return Written(Op::kAbs, Write(operands[operands[0].leads_negative() ? 1 : 0]));
     }
-    std::vector<Text> texts;
-    texts.reserve(operands.size());
-    for (const Polynomial& operand : operands) texts.push_back(Write(operand));
-    return Call(term.kind == Kind::kMin ? "min" : "max", Sorted(std::move(texts)));
+    std::vector<Expr> parts;
+    parts.reserve(operands.size());
+    for (const Polynomial& operand : operands) parts.push_back(Write(operand));
+    return Unordered(InfoOf(term.kind).op, std::move(parts));
   }
 
-  Text Write(const Polynomial& polynomial) {
+  Expr Write(const Polynomial& polynomial) {
     if (!plain_ && polynomial.length() > 1) {
-      if (std::optional<Text> factored = Factored(polynomial)) return *std::move(factored);
+      if (std::optional<Expr> factored = Factored(polynomial)) return *std::move(factored);
     }
     return Sum(Split(polynomial, Use::kValue));
   }
 
-  std::optional<Text> Factored(const Polynomial& polynomial) {
+  std::optional<Expr> Factored(const Polynomial& polynomial) {
     const auto is_product = [&](const Summand& summand) {
       return terms_[summand.monomial].kind == Kind::kProduct;
     };
@@ -242,13 +195,13 @@ class Printer {
     const Factors factors = Factorize(terms_, polynomial);
     if (factors.factors.size() < 2) return std::nullopt;
     Int coefficient = factors.coefficient;
-    std::vector<Text> texts;
+    std::vector<Expr> parts;
     for (const Polynomial& factor : factors.factors) {
       const bool takes_sign = coefficient < 0 && factor.length() > 1;
       if (takes_sign) coefficient = -coefficient;
-      texts.push_back(Write(takes_sign ? -factor : factor));
+      parts.push_back(Write(takes_sign ? -factor : factor));
     }
-    return Sum({{{coefficient, Product(std::move(texts))}}, 0});
+    return Sum({{{coefficient, Product(std::move(parts))}}, 0});
   }
 
   Pieces Split(Polynomial rest, Use use) {
@@ -282,12 +235,13 @@ class Printer {
         dividend = -dividend + (*divisor - 1);
         coefficient = -coefficient;
       }
-      return {coefficient, Infix(Write(dividend), " // ", NumberText(*divisor))};
+      return {coefficient, Written(Op::kFloorDiv, Write(dividend), ExprNode::Number(*divisor))};
     }
     if (term.kind == Kind::kDiv && summand.coefficient < 0) {
       const Polynomial dividend = Expand(terms_, term.operand(0));
       if (dividend.leads_negative()) {
-        return {-summand.coefficient, Call("ceildiv", {Write(-dividend), Write(term.operand(1))})};
+        return {-summand.coefficient,
+                Written(Op::kCeilDiv, Write(-dividend), Write(term.operand(1)))};
       }
     }
     if (may_absorb && (term.kind == Kind::kMin || term.kind == Kind::kMax) &&
@@ -373,37 +327,29 @@ class Printer {
       dividend.constant = FloorRemainder(dividend.constant, divisor.constant);
       scale = -scale;
     }
-    pieces.list.push_back({scale, Infix(Write(dividend), " % ", Write(divisor))});
+    pieces.list.push_back({scale, Written(Op::kMod, Write(dividend), Write(divisor))});
     rest = std::move(reduced);
     return true;
   }
 
   TermStore& terms_;
   bool plain_;
-  Spelling spelling_ = Spelling::kPlain;
 };
-
-template <typename Job>
-auto WithPrinter(TermStore& terms, const Job& use) {
-  const ScratchTerms scratch(terms);
-  try {
-    return use(Printer(terms, /*plain=*/false));
-  } catch (const LimitExceeded&) {
-    return use(Printer(terms, /*plain=*/true));
-  }
-}
 
 }  // namespace
 
-std::string Print(TermStore& terms, Id term, Spelling spelling) {
-  return WithPrinter(terms,
-                     [&](Printer printer) { return printer.With(spelling).Write(term).text; });
+Expr PrintedForm(TermStore& terms, Id term) {
+  const ScratchTerms scratch(terms);
+  try {
+    return Printer(terms, /*plain=*/false).Write(term);
+  } catch (const LimitExceeded&) {
+    return Printer(terms, /*plain=*/true).Write(term);
+  }
 }
 
-std::pair<std::string, std::string> PrintSides(TermStore& terms, Id comparison) {
-  Sides sides =
-      WithPrinter(terms, [&](Printer printer) { return printer.Comparison(terms[comparison]); });
-  return {std::move(sides.left), std::move(sides.right)};
+std::string Print(TermStore& terms, Id term) {
+  if (terms[term].kind == Kind::kSymbol) return terms.symbol(term).name;
+  return PrintedForm(terms, term).ToString();
 }
 
 Ids PrintedOrder(const TermStore& terms, Id junction) {

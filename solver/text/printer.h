@@ -4,22 +4,15 @@
 
 #include <optional>
 #include <string>
-#include <utility>
 
+#include "dimsat/expr.h"
 #include "terms/term_store.h"
 
 namespace dimsat::internal {
 
-enum class Spelling : uint8_t {
-  kPlain,
-  kPortable,  // A signed symbol is `signed(x)`.
-};
-
-// Python syntax. The store is left as it was.
-std::string Print(TermStore& terms, Id term, Spelling spelling = Spelling::kPlain);
-
-// The two sides of a comparison, as Print writes them.
-std::pair<std::string, std::string> PrintSides(TermStore& terms, Id comparison);
+// The store is left as it was.
+Expr PrintedForm(TermStore& terms, Id term);
+std::string Print(TermStore& terms, Id term);
 
 std::optional<std::string> PrintForPaddle(const TermStore& terms, Id term);
 

@@ -124,6 +124,13 @@ float FactorOf(const Expression& call, const Values& values) {
                                                : std::stod(factor.head));
 }
 
+Wide FunctionValue(Wide argument, const Values& values) {
+  const auto given = values.find("f(" + std::to_string(static_cast<int64_t>(argument)) + ")");
+  if (given != values.end()) return given->second;
+  const Wide choice = values.contains("f") ? values.at("f") : 0;
+  return (argument % 11 * (argument % 11 + choice) + choice) % 5;
+}
+
 // Every expression is an integer, with the condition under which it is defined.
 struct Encoded {
   z3::expr value;
@@ -176,6 +183,9 @@ Encoded Encode(z3::context& context, const Expression& expression) {
     return {z3::ite(first != 0, parts[1].value, parts[2].value),
             parts[0].defined && z3::ite(first != 0, parts[1].defined, parts[2].defined)};
   }
+  if (head == "f") {
+    return {context.function("f", context.int_sort(), context.int_sort())(first), parts[0].defined};
+  }
   if (head == "not") return {1 - first, parts[0].defined};
   if (head == "abs") return {z3::ite(first < 0, -first, first), parts[0].defined};
   if (parts.size() == 1) return {-first, parts[0].defined};
@@ -206,6 +216,7 @@ std::optional<Wide> Evaluate(const Expression& expression, const Values& values)
   if (head == "select") return Evaluate(operands[*value != 0 ? 1 : 2], values);
   if (head == "and") return *value == 0 ? value : Evaluate(operands[1], values);
   if (head == "or") return *value != 0 ? value : Evaluate(operands[1], values);
+  if (head == "f") return FunctionValue(*value, values);
   if (head == "not") return *value == 0;
   if (head == "abs") return std::max(*value, -*value);
   if (head == "scale32")
@@ -223,6 +234,7 @@ void CollectNames(const Expression& expression, std::set<std::string>& names) {
       !IsTruthValue(expression.head)) {
     names.insert(expression.head);
   }
+  if (expression.head == "f") names.insert("f");
   for (const Expression& operand : expression.operands) CollectNames(operand, names);
 }
 

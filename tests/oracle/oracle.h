@@ -23,7 +23,9 @@ struct Expression {
 // Throws std::invalid_argument.
 Expression Parse(std::string_view text);
 
-// Conditions are 0 or 1. Empty where Python would divide by zero.
+// Conditions are 0 or 1. Empty where Python would divide by zero. `f` is a function of one
+// argument, with the values of keys such as `f(3)`; elsewhere the value of the name f chooses among
+// some.
 std::optional<__int128> Evaluate(const Expression& expression, const Values& values);
 inline bool Holds(const Expression& expression, const Values& values) {
   return Evaluate(expression, values) == 1;

@@ -48,6 +48,31 @@ TEST(TextTest, PrintsWhatAPersonWouldWrite) {
   for (const auto& [text, printed] : cases) EXPECT_EQ(Reprinted(text), printed) << text;
 }
 
+TEST(TextTest, ReadsPowersShiftsAndConditionals) {
+  const TextPairs cases = {
+      {"(a + 1) ** 3", "(a + 1) * (a + 1) * (a + 1)"},
+      {"-a ** 2 * 3", "-3 * a * a"},
+      {"2 ** 3 ** 2 + (-2) ** 3 + a ** (3 - 2)", "a + 504"},
+      {"a ** 0 + 0 ** 0", "2"},
+      {"a + 1 << 2 + 1", "8 * a + 8"},
+      {"a >> 1 >> 2 < 1 << 4", "a // 8 < 16"},
+      {"a if a > b else b if b > 1 else 0", "select(a > b, a, select(b > 1, b, 0))"},
+      {"min(a + 1 if a < b or b == 0 else 2, 9)", "min(select(a < b or b == 0, a + 1, 2), 9)"},
+      {"a > 1 if b > 2 else c > 3", "(b > 2 and a > 1) or (b <= 2 and c > 3)"},
+      {"a > 1 if b > 2 else 5", "select(b > 2, select(a > 1, 1, 0), 5)"},
+  };
+  for (const auto& [text, meant] : cases) {
+    Solver solver;
+    const auto number = [&](const std::string& either) {
+      return *solver.ParseDim("(" + either + ") + 0");
+    };
+    EXPECT_TRUE(solver.Prove(number(text) == number(meant)).proved()) << text;
+  }
+  Solver solver;
+  EXPECT_EQ(*Solver::Evaluate(*solver.ParseDim("6 // a if a != 0 else 1"), {{"a", 0}}), 1);
+  EXPECT_FALSE(Solver::Evaluate(*solver.ParseDim("(6 // a) ** 0"), {{"a", 0}}).ok());
+}
+
 TEST(TextTest, ReadsAndWritesPaddlesSpelling) {
   const TextPairs cases = {
       {"Add(S0, Mul(S1, 2))", "Add(S0, Mul(S1, 2))"},
@@ -74,14 +99,19 @@ TEST(TextTest, ErrorsGiveTheColumnAndWhatToWrite) {
       {"a = b", "column 3: write '==' instead of '='"},
       {"a > 0 && b > 0", "column 7: write 'and' instead of '&&'"},
       {"a \u2265 1", "column 3: write '>=' instead"},
-      {"a ** 2", "column 3: there are no powers"},
+      {"a ** b", "column 6: an exponent must be a constant from 0 to 64"},
+      {"a ** -1", "column 6: an exponent must be a constant from 0 to 64"},
+      {"3 ** 100", "column 3: the power has more than 120 bits"},
+      {"1 << a", "column 6: a shift must be a constant from 0 to 119"},
+      {"a ^ 2", "column 3: write '**' instead of '^'"},
       {"2n", "column 1: '2n' is not an integer"},
       {"a and b > 0", "column 1: expected a condition"},
       {"floor(a)", "column 1: unknown function 'floor'"},
       {"ceildiv(a)", "column 10: expected ',' and another argument"},
       {"scale32(a, b)", "column 12: expected a factor"},
       {"lambda + 1", "column 1: 'lambda' is reserved"},
-      {"a if a > 0 else b", "column 3: write 'select(c, a, b)'"},
+      {"a if a > 0", "column 11: expected 'else'"},
+      {"a if a else b", "column 6: expected a condition"},
   };
   for (const auto& [text, message] : cases)
     EXPECT_THAT(Reprinted(text), ::testing::StartsWith(message));

@@ -28,6 +28,8 @@ namespace dimsat {
 
 class Dim;
 
+enum class Domain : uint8_t { kNonNegative, kSigned };
+
 namespace internal {
 
 struct Era;
@@ -44,6 +46,8 @@ enum class Fault : uint8_t {
   kBadSymbol,
   kInterrupted,
   kUnknown,
+  kBadOperands,
+  kBadFunction,
 };
 
 template <std::integral T>
@@ -192,7 +196,8 @@ Dim Substitute(const Dim& dim, const std::vector<Replacement>& replacements);
 Predicate Substitute(const Predicate& predicate, const std::vector<Replacement>& replacements);
 
 // Paddle's DimExpr spelling, such as `Add(S0, Mul(S1, 2))`, which Solver::ParseDim also reads.
-// Empty for what DimExpr cannot say: select and scale32. Div stands for floor division.
+// Empty for what DimExpr cannot say: select, scale32 and users' functions. Div stands for floor
+// division.
 std::optional<std::string> ToPaddleString(const Dim& dim);
 
 std::ostream& operator<<(std::ostream& out, const Dim& dim);

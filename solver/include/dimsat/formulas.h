@@ -25,7 +25,8 @@ class Formulas {
   // The result of a formula that divides by zero or leaves 64 bits.
   static constexpr int64_t kUndefined = std::numeric_limits<int64_t>::min();
 
-  // Fails if a formula is not ok(), or uses a symbol that is not in `symbols`.
+  // Fails if a formula is not ok(), or uses a symbol that is not in `symbols` or a function that
+  // has no evaluator.
   static absl::StatusOr<Formulas> Compile(const std::vector<Dim>& symbols,
                                           const std::vector<Dim>& formulas);
 

@@ -6,46 +6,19 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "dimsat/dim.h"
+#include "dimsat/expr.h"
 
 namespace dimsat::notation {
 
-enum class Operator : uint8_t {
-  kNumber,
-  kName,
-  kBoolean,
-  kNegate,
-  kAdd,
-  kSubtract,
-  kMultiply,
-  kFloorDiv,
-  kCeilDiv,
-  kTruncDiv,
-  kMod,
-  kMin,
-  kMax,
-  kAbs,
-  kBroadcast,
-  kSelect,
-  kScale32,
-  kCount,  // 1 for true and 0 for false.
-  // The rest give conditions.
-  kEqual,
-  kNotEqual,
-  kLess,
-  kLessEqual,
-  kGreater,
-  kGreaterEqual,
-  kNot,
-  kAnd,
-  kOr,
-};
+using dimsat::Operator;
 
+// Not for kCall, whose instruction has it.
 size_t Arity(Operator op);
 // The operators from numbers to a number, and from two numbers to a condition.
 Dim Calculate(Operator op, std::span<const Dim> operands);
@@ -53,8 +26,8 @@ Predicate Compare(Operator op, const Dim& a, const Dim& b);
 
 // One step of postfix code.
 struct Instruction {
-  __extension__ __int128 value = 0;  // Of kNumber, kBoolean and kName.
-  std::string_view name;             // Of kName. Points into the text.
+  __extension__ __int128 value = 0;  // Of kNumber, kBoolean and kName; the arity of a kCall.
+  std::string_view name;             // Of kName and kCall. Points into the text.
   Operator op = Operator::kNumber;
 };
 
@@ -66,7 +39,7 @@ struct Token {
     kWord,
     kString,  // With its quotes.
     kOperator,
-    kMark,  // `->`, `...`, `**`, `||`, or any other character.
+    kMark,  // `->`, `...`, `**`, `<<`, `>>`, `||`, or any other character.
   };
 
   Kind kind = Kind::kEnd;
@@ -105,7 +78,11 @@ class Parser {
   Token Take();
   bool AtEnd() const { return token_.kind == Token::Kind::kEnd; }
   bool Sees(std::string_view text) const { return token_.text == text; }
-  bool Accept(std::string_view text);
+  bool Accept(std::string_view text) {
+    if (!Sees(text)) return false;
+    Take();
+    return true;
+  }
   // `what` describes what may come here, if more than `text` may.
   void Expect(std::string_view text, std::string_view what = "");
   [[noreturn]] void Unexpected(std::string_view expected) const;
@@ -118,6 +95,8 @@ class Parser {
   Type Expression();
   // A number, a name, a call, or an expression in parentheses.
   virtual Type Primary();
+  // Of the user's function called `name`, if there is one.
+  virtual std::optional<size_t> ArityOf(std::string_view /*name*/) const { return std::nullopt; }
   void Emit(const Instruction& instruction);
 
  private:
@@ -129,9 +108,16 @@ class Parser {
   void Truth(int level);
   Type Climb(int lowest);
   void Comparisons();
+  void Repeat(size_t begin, size_t end);
+  __extension__ std::optional<__int128> ConstantSince(size_t begin) const;
+  int SmallConstant(int level, std::string_view what, int most);
+  void Power(size_t base, int exponent_level);
+  void Shift(int count_level);
+  Type Conditional(size_t begin, Type first, int condition_level);
   Type Prefixed(int lowest);
   Type Word();
   void Call(const Token& function);
+  void CallOfUser(const Token& function);
   void Arguments(Operator op);
   void Factor();
   void PaddleProduct();

@@ -20,11 +20,11 @@
 
 #include "absl/status/statusor.h"
 #include "dimsat/dim.h"
+#include "dimsat/expr.h"
+#include "dimsat/function.h"
 #include "dimsat/verdict.h"
 
 namespace dimsat {
-
-enum class Domain : uint8_t { kNonNegative, kSigned };
 
 // Whether `name` is an ASCII identifier that is neither a Python keyword nor one of our functions.
 bool IsSymbolName(std::string_view name);
@@ -62,7 +62,7 @@ class Solver {
   bool Owns(const internal::Handle& expression) const;
 
   // The symbol called `name`, declared on first use. Not ok() if IsSymbolName(name) is false, or
-  // if the symbol already has the other domain.
+  // if the name is a function's, or a symbol's with the other domain.
   Dim Symbol(std::string_view name, Domain domain = Domain::kNonNegative);
   // A new symbol: `prefix` and the next unused number. When an equality allows it, Simplify
   // replaces fresh symbols by the others, and later symbols by earlier ones.
@@ -70,6 +70,16 @@ class Solver {
   std::optional<Dim> FindSymbol(std::string_view name) const;
   // Lets the names of signed symbols whose scopes have ended be parsed as new ones.
   void ForgetEndedSymbols();
+
+  // Declares a function of the user's, for the life of the solver. Equal arguments give equal
+  // values, and nothing else is known of it but `spec`, assumptions and rules. Text may then call
+  // it.
+  //
+  //   solver.DeclareFunction("offset", {.range = {.min = 0}});
+  //   solver.Prove(Implies(i == j, solver.Call("offset", {i}) == solver.Call("offset", {j})));
+  absl::Status DeclareFunction(std::string_view name, FunctionSpec spec = {});
+  // Not ok() unless a function of that name and arity is declared.
+  Dim Call(std::string_view function, const std::vector<Dim>& arguments);
 
   // Read Python syntax, or Paddle's DimExpr spelling. A new name is declared non-negative, unless
   // the text has `signed(name)`, or the name was signed in a scope that has ended. An error gives
@@ -79,6 +89,12 @@ class Solver {
   absl::StatusOr<std::variant<Dim, Predicate>> Parse(std::string_view text);
   // A list such as `[n, 3, ceildiv(h, 2)]`.
   absl::StatusOr<std::vector<Dim>> ParseShape(std::string_view text);
+  // A number or a condition, as it is written.
+  absl::StatusOr<Expr> ParseExpr(std::string_view text);
+
+  // The normal form of `expr`. Its symbols are declared on first use; its functions must have been.
+  absl::StatusOr<Dim> ToDim(const Expr& expr);
+  absl::StatusOr<Predicate> ToPredicate(const Expr& expr);
 
   // Takes `fact` to be defined and true until the innermost scope ends. Returns false for one that
   // is not ok() or is from another solver. While such a fact is in scope nothing is refuted, and
@@ -109,7 +125,8 @@ class Solver {
   [[nodiscard]] Range TightBounds(const Dim& dim);
 
   // Fails on an unbound symbol, a division by zero or a result beyond 64 bits. Assumptions are not
-  // checked. For many bindings, see Formulas.
+  // checked. A function without an evaluator takes its values from keys such as `offset(3)`. For
+  // many bindings, see Formulas.
   static absl::StatusOr<int64_t> Evaluate(const Dim& dim, const Binding& binding);
   static absl::StatusOr<bool> Evaluate(const Predicate& predicate, const Binding& binding);
 

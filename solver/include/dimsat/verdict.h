@@ -12,7 +12,7 @@
 
 namespace dimsat {
 
-// A value for each symbol, by name.
+// A value for each symbol, by name, and for calls of functions, under keys such as `offset(3)`.
 using Binding = std::map<std::string, int64_t, std::less<>>;
 
 enum class Outcome : uint8_t { kProved, kRefuted, kUnknown, kInconsistent };
@@ -30,8 +30,8 @@ struct Verdict {
   Outcome outcome = Outcome::kUnknown;
   // The rung that decided. Meaningless for kUnknown.
   Rung by = Rung::kNormalForm;
-  // For kRefuted: a value for every declared symbol, at which the assumptions hold and the claim
-  // is defined and false.
+  // For kRefuted: a value for every declared symbol, and for the calls that matter of functions
+  // without an evaluator, at which the assumptions hold and the claim is defined and false.
   Binding witness;
   // For kUnknown: the budgets that ran out, by their names in Budgets, or the limit that was hit.
   std::string reason;

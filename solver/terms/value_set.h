@@ -18,6 +18,8 @@ struct ValueSet {
   static ValueSet Exactly(Int value) { return {value, value}; }
   static ValueSet AtLeast(Int value) { return {value, kIntLimit}; }
   static ValueSet AtMost(Int value) { return {-kIntLimit, value}; }
+  // Either end may have saturated.
+  static ValueSet Between(Int low, Int high);
 
   bool has_low() const { return low != -kIntLimit; }
   bool has_high() const { return high != kIntLimit; }
@@ -40,8 +42,6 @@ ValueSet SquareOf(const ValueSet& a);
 ValueSet QuotientOf(const ValueSet& a, const ValueSet& b);
 ValueSet MinOf(const ValueSet& a, const ValueSet& b);
 ValueSet MaxOf(const ValueSet& a, const ValueSet& b);
-ValueSet BroadcastOf(const ValueSet& a, const ValueSet& b);
-ValueSet Scale32Of(const ValueSet& x, Int numerator, Int denominator);
 
 inline ValueSet Shifted(const ValueSet& a, Int offset) {
   return SumOf(a, ValueSet::Exactly(offset));

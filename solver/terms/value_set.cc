@@ -1,4 +1,4 @@
-#include "egraph/value_set.h"
+#include "terms/value_set.h"
 
 #include <algorithm>
 
@@ -54,6 +54,8 @@ ValueSet QuotientByPositive(const ValueSet& a, const ValueSet& b) {
 }
 
 }  // namespace
+
+ValueSet ValueSet::Between(Int low, Int high) { return Build(low, high); }
 
 bool ValueSet::Contains(Int value) const {
   return low <= value && value <= high && Divides(modulus, value - remainder);
@@ -127,23 +129,6 @@ ValueSet MinOf(const ValueSet& a, const ValueSet& b) {
 
 ValueSet MaxOf(const ValueSet& a, const ValueSet& b) {
   return Build(std::max(a.low, b.low), std::max(a.high, b.high), Either(a, b));
-}
-
-ValueSet BroadcastOf(const ValueSet& a, const ValueSet& b) {
-  ValueSet result = Union(a, b);
-  for (const ValueSet* operand : {&a, &b}) {
-    if (!operand->Contains(1)) result = Intersect(result, ValueSet::AtLeast(operand->low));
-  }
-  return result;
-}
-
-ValueSet Scale32Of(const ValueSet& x, Int numerator, Int denominator) {
-  const auto scaled = [&](Int end) {
-    if (InLimit(end)) return Scale32Value(end, numerator, denominator);
-    return numerator < 0 ? -end : end;
-  };
-  const auto [low, high] = std::minmax({scaled(x.low), scaled(x.high)});
-  return Build(low, high);
 }
 
 ValueSet Unscale(const ValueSet& a, Int factor) {
