@@ -121,6 +121,7 @@ void ProjectAndAttend(Op& op, DType dtype, int mask, int past) {
   const Shape x = op.ShapeOf(0, 3);
   const int64_t count = op.Positive("num_heads");
   Heads value{x[0], count, x[1], HeadSize(op, ProjectedSize(op, 3), count)};
+  RequireFilled(op, {value.size});
   op.Return(dtype, value.Merged());
   if (op.Has(past)) {
     const Shape cache = op.ShapeOf(past, 5);
@@ -171,7 +172,9 @@ void AddAttentionRules(RuleTable& table) {
             " | [t, h], _* -> [t, h // (@num_heads + 2*@kv_num_heads) * @num_heads], $3, $4");
 
   table.Add("RotaryEmbedding", [](Op& op) { Rotate(op, 1, 2); });
-  table.Add("MRotaryEmbedding", LikeInput);
+  table.Add(
+      "MRotaryEmbedding",
+      "[..., s, _], _, [n, _], _ if not @is_packed_batching(0) -> $0 where s <= n | _* -> $0");
   table.Add("GemmaRotaryEmbedding", "_* -> $1, $3");
   table.Add("RelativePositionBias", "[_, n], _, _ -> [1, n, $1, $2]");
   table.Add("GatedRelativePositionBias",

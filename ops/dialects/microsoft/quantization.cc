@@ -1,5 +1,6 @@
 // Arithmetic on quantised tensors.
 #include "dialects/microsoft/rules.h"
+#include "dialects/onnx_common/departures.h"
 #include "dimsat/shapes/contraction.h"
 #include "dimsat/shapes/elementwise.h"
 #include "dimsat/shapes/layout.h"
@@ -15,7 +16,10 @@ void QuantizedWhere(Op& op) {
 void QuantizedConcat(Op& op) {
   std::vector<Symbolic> parts;
   for (int i = 2; i == 2 || i < op.input_count(); i += 3) parts.push_back(op.Input(i).Like());
-  op.Return(Concat(op, parts, op.Int("axis")));
+  std::vector<const Symbolic*> pointers;
+  pointers.reserve(parts.size());
+  for (const Symbolic& part : parts) pointers.push_back(&part);
+  op.Return(ConcatParts(op, pointers, op.Int("axis")));
 }
 
 // Indices out of range give zeros, so nothing is required of them.

@@ -21,7 +21,9 @@ void AddSequenceRules(RuleTable& table) {
   table.Add("DynamicQuantizeLSTM",
             "[s, b, i], [d, i, 4*h], [d, h, 4*h], _* -> [s, d, b, h], [d, b, h], [d, b, h]");
   // The path through the cost matrix.
-  table.Add("DynamicTimeWarping", "[..., m, n] -> int32[2, r] where max(m, n) <= r <= m + n - 1");
+  table.Add("DynamicTimeWarping",
+            "[..., m, n] -> int32[2, r]"
+            " where select(min(m, n) == 0, 0, max(m, n)) <= r <= max(m + n - 1, 0)");
 }
 
 }  // namespace dimsat::onnx::microsoft

@@ -1,6 +1,7 @@
 // Attention, with its caches and its position encodings.
 #include "dialects/onnx_common/attention.h"
 #include "dialects/onnx/rules.h"
+#include "dialects/onnx_common/departures.h"
 #include "dimsat/shapes/broadcast.h"
 
 namespace dimsat::onnx {
@@ -12,6 +13,8 @@ void StandardAttention(Op& op) {
              "each key head serves a whole group of query heads");
   RequireTokens(op, attention.query);
   RequireTokens(op, attention.key);
+  RequireFilled(
+      op, {attention.query.count, attention.key.count, attention.key.size, attention.value.size});
   PrependCache(op, attention, 4);
   if (op.Has(3) && op.Input(3).shape().rank() > 0) {
     const Shape& mask = op.ShapeOf(3);
@@ -30,6 +33,7 @@ void RecurrentAttention(Op& op) {
   const Heads value = HeadsOf(op, 2, own_values ? "v_num_heads" : "kv_num_heads");
   op.RequireSame(op.ShapeOf(1, 3).Slice(0, 2), {query.batch, query.length}, "each query has a key");
   op.RequireSame({value.batch, value.length}, {query.batch, query.length}, "each key has a value");
+  RequireFilled(op, {query.size});
   const Shape state{query.batch, value.count, query.size, value.size};
   const DType state_type = op.Type(op.Has(3) ? 3 : 0);
   op.Return({query.batch, query.length, Max(query.count, value.count) * value.size});

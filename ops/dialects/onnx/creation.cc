@@ -92,7 +92,10 @@ void AddCreationRules(RuleTable& table) {
   table.Add("EyeLike", "[m, n] -> type(@dtype, 0)[m, n]");
   table.Add("Bernoulli RandomNormalLike RandomUniformLike", "_ -> type(@dtype, 0) $0");
   table.Add("RandomNormal RandomUniform", "-> type(@dtype, float32)[...@shape]");
-  table.Add("Multinomial", "[n, _] -> type(@dtype, int32)[n, @sample_size(1)]");
+  table.Add("Multinomial", [](Op& op) {
+    RequireFilled(op, op.Input(0).shape());
+    op.Apply("[n, _] -> type(@dtype, int32)[n, @sample_size(1)]");
+  });
   table.Add("BlackmanWindow HammingWindow HannWindow",
             "_ -> type(@output_datatype, float32)[...$0]");
   table.Add("MelWeightMatrix", "_* -> type(@output_datatype, float32)[$1 // 2 + 1, $0]");

@@ -53,6 +53,8 @@ void Fourier(Op& op) {
   op.Check(axis + 1 < x.rank(), "the axis is not the last one");
   if (to_real && !op.Has(1)) return op.Return(result.With(axis, (x[axis] - 1) * 2));
   const Dim length = op.Has(1) ? op.Integer(1) : x[axis];
+  RequireInOnnxRuntime(op, x[axis] > 0 || result.With(axis, length).Product() == 0,
+                       "there is a signal to transform");
   op.Return(result.With(axis, FrequencyBins(op, length, onesided && !to_real)));
 }
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "dialects/onnx/rules.h"
+#include "dialects/onnx_common/departures.h"
 
 namespace dimsat::onnx {
 namespace {
@@ -44,7 +45,9 @@ void CountNgrams(Op& op) {
   const std::vector<int64_t> slots = op.Ints("ngram_indexes");
   const Dim width = slots.empty() ? Dim(0) : Dim(std::ranges::max(slots)) + 1;
   op.Check(!slots.empty() && std::ranges::min(slots) >= 0, "ngram_indexes lists positions");
-  op.Return(DType::kFloat32, op.ShapeOfAtLeast(0, 1).With(-1, width));
+  const Shape& x = op.ShapeOfAtLeast(0, 1);
+  RequireFilled(op, x.Without(-1));
+  op.Return(DType::kFloat32, x.With(-1, width));
 }
 
 }  // namespace
@@ -55,9 +58,12 @@ void AddSequenceRules(RuleTable& table) {
   table.Add("LSTM", RecurrentRule<4>);
   table.Add("ReverseSequence", ReverseEachSequence);
   // If every word is a stop word, one empty string is left.
-  table.Add("StringNormalizer",
-            "[..., n] if not has(@stopwords) -> $0"
-            " | [...s, n] -> [...s, r] where min(n, 1) <= r <= max(n, 1)");
+  table.Add("StringNormalizer", [](Op& op) {
+    RequireFilled(op, op.Input(0).shape());
+    op.Apply(
+        "[..., n] if not has(@stopwords) -> $0"
+        " | [...s, n] -> [...s, r] where min(n, 1) <= r <= max(n, 1)");
+  });
   table.Add("StringSplit",
             "[...s] if @maxsplit(-1) >= 0 -> [...s, r], int64[...s] where 0 <= r <= @maxsplit + 1"
             " | [...s] -> [...s, _], int64[...s]");

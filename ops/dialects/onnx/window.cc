@@ -40,7 +40,9 @@ void DeformableConv(Op& op) {
 void ConvTransposeRule(Op& op) {
   const auto [x, w] = ConvOperands(op, 0, 1);
   op.RequireEqual(x[1], w[0], "the input has the channels of the weights");
-  Shape shape = {x[0], w[1] * op.Positive("group", 1)};
+  const int64_t groups = op.Positive("group", 1);
+  op.Require(Mod(x[1], groups) == 0, "the groups share the channels evenly");
+  Shape shape = {x[0], w[1] * groups};
   RequireBias(op, 2, shape[1]);
   const Shape kernel = w.From(2);
   const Shape stated(op.Ints("output_shape"));
@@ -49,6 +51,8 @@ void ConvTransposeRule(Op& op) {
   const Shape extra(op.Ints("output_padding", kernel.rank(), 0));
   for (const Window& window : ReadWindows(op, kernel)) {
     const int64_t axis = shape.rank();
+    op.RequireAtMost(0, extra[axis - 2], "the output padding is not negative");
+    if (stated.rank() > 0 || !extra[axis - 2].SameAs(0)) RequireFilled(op, {x[axis]});
     if (stated.rank() == 0) {
       shape.Append(ConvTransposeExtent(op, x[axis], window, extra[axis - 2]));
       continue;

@@ -63,6 +63,12 @@ void Rotate(Op& op, int positions, int table) {
     return;
   }
   RequireInOnnxRuntime(op, x[-2] <= cosines[0], "the tables are as long as the sequence");
+  // onnxruntime's own op also takes just the first position.
+  if (const Symbolic& given = op.Input(positions);
+      given.shape().rank() < 2 && given.elements().size() == 1) {
+    const Dim first = given.elements()[0].dim().value_or(0);
+    op.Require(first >= 0 && first + x[-2] <= cosines[0], "the tables have every position");
+  }
   if (op.Input(positions).shape().rank() != 2) return;
   op.RequireSame(op.ShapeOf(positions), tokens, "each token has a position");
   RequireInRange(op, op.Input(positions), cosines[0]);

@@ -39,6 +39,7 @@ void Full(Op& op) {
 
 void FullWithTensor(Op& op) {
   const DType dtype = op.TypeAttribute("dtype", DType::kFloat32);
+  op.Require(op.Input(0).shape().Product() == 1, "the value is one number");
   op.Return(Filled(dtype, op.Sizes(1), OnlyElement(CastTo(op, op.Input(0), dtype))));
 }
 

@@ -325,9 +325,9 @@ void AddLayoutRules(RuleTable& table) {
                  where f = @upscale_factor, c % (f*f) == 0)");
   table.Add("pixel_unshuffle",
             R"([n, h, w, c] if @data_format("NCHW") == "NHWC" -> [n, h // f, w // f, c*f*f]
-                 where f = @downscale_factor, h % f == 0, w % f == 0
+                 where f = @downscale_factor, f > 0, h % f == 0, w % f == 0
              | [n, c, h, w] -> [n, c*f*f, h // f, w // f]
-                 where f = @downscale_factor, h % f == 0, w % f == 0)");
+                 where f = @downscale_factor, f > 0, h % f == 0, w % f == 0)");
   table.Add("repeat_interleave", "[...a, n at @axis, ...b] -> [...a, n * @repeats, ...b]");
   table.Add("repeat_interleave_with_tensor_index",
             R"([...a, n at @axis, ...b], [n] if @output_size(-1) > 0 -> [...a, @output_size, ...b]
