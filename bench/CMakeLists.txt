@@ -9,7 +9,7 @@ foreach(program ${programs})
   target_link_libraries(${name} PRIVATE
     dimsat::runtime
     absl::str_format benchmark::benchmark_main)
-  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/runtime)
   target_compile_definitions(${name} PRIVATE DIMSAT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   add_dependencies(benchmarks ${name})
 endforeach()

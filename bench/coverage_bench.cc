@@ -1,4 +1,4 @@
-// For each op with a rule and a kernel: the time to infer its sample calls, the bindings validated
+// For each op with a rule and a kernel: the time to infer its calls, the bindings validated
 // against the kernel, and the share of dimensions that came out exact. Ends with each dialect's
 // totals, which count the ops without a rule or a kernel too.
 
@@ -7,14 +7,18 @@
 #include <string>
 #include <vector>
 
-#include "../runtime/samples/samples.h"
 #include "benchmark/benchmark.h"
+#include "calls/calls.h"
 #include "dimsat/coverage.h"
 #include "dimsat/infer.h"
-#include "dimsat/sketch.h"
 
 namespace dimsat {
 namespace {
+
+struct Timed {
+  Graph graph;
+  InferOptions options;
+};
 
 void Count(benchmark::State& state, const std::vector<OpCoverage>& ops) {
   double seen = 0;
@@ -32,24 +36,27 @@ void Count(benchmark::State& state, const std::vector<OpCoverage>& ops) {
 }
 
 // One iteration infers one call, so the time is the mean over the calls.
-void TimeRules(benchmark::State& state, const std::vector<Graph>& calls,
+void TimeRules(benchmark::State& state, const std::vector<Timed>& calls,
                const std::vector<OpCoverage>& ops) {
   while (state.KeepRunningBatch(std::max<int64_t>(std::ssize(calls), 1))) {
-    for (const Graph& call : calls) benchmark::DoNotOptimize(Infer(call));
+    for (const Timed& call : calls) benchmark::DoNotOptimize(Infer(call.graph, call.options));
   }
   Count(state, ops);
 }
 
 void Register(const std::vector<OpCoverage>& report) {
-  std::map<std::string, std::vector<Graph>> calls;  // By dialect, and by dialect and op.
-  for (const Dialect dialect : {Dialect::kOnnx, Dialect::kPaddle}) {
-    const std::string name = dialect == Dialect::kOnnx ? "onnx" : "paddle";
-    for (const runtime::Sample& sample : runtime::Samples(dialect)) {
-      calls[name].push_back(ParseSketch(dialect, sample.sketch).value());
-      calls[name + "/" + sample.op].push_back(calls[name].back());
-    }
+  std::map<std::string, std::vector<Timed>> calls;  // By dialect, and by dialect and op.
+  const std::vector<runtime::OpCall> all = runtime::BuiltInCalls().value();
+  for (const runtime::OpCall& call : all) {
+    if (!call.CanBeValidated()) continue;
+    const Node& last = call.graph.main.nodes.back();
+    const bool is_paddle = call.graph.dialect == Dialect::kPaddle;
+    const std::string dialect(is_paddle ? "paddle" : last.domain.empty() ? "onnx" : last.domain);
+    const std::string op = is_paddle ? call.op : call.op.substr(call.op.rfind('.') + 1);
+    calls[dialect].push_back({call.graph, {.inputs = runtime::InputShapes(call.graph)}});
+    calls[dialect + "/" + op].push_back(calls[dialect].back());
   }
-  const auto add = [](const std::string& name, const std::vector<Graph>& graphs,
+  const auto add = [](const std::string& name, const std::vector<Timed>& graphs,
                       const std::vector<OpCoverage>& ops) {
     benchmark::RegisterBenchmark(name.c_str(), TimeRules, graphs, ops)
         ->Unit(benchmark::kMicrosecond)

@@ -2,17 +2,22 @@ include(GNUInstallDirs)
 
 # The executor is a witness to the shape rules, so it may link neither them nor the solver.
 dimsat_library(executor
-  SOURCES backend/*.cc executor/*.cc onnx/*.cc paddle/*.cc samples/*.cc sketch/*.cc tensor/*.cc
+  SOURCES backend/*.cc calls/*.cc executor/*.cc onnx/*.cc paddle/*.cc sketch/*.cc tensor/*.cc
   PUBLIC dimsat::graph
   PRIVATE absl::str_format absl::strings ${CMAKE_DL_LIBS})
 set_source_files_properties(backend/device.cc PROPERTIES COMPILE_DEFINITIONS
   "DIMSAT_VERSION=\"${PROJECT_VERSION}\";DIMSAT_LIBDIR=\"${CMAKE_INSTALL_LIBDIR}\"")
 
-foreach(dialect onnx paddle)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS samples/${dialect}.txt)
-  file(READ samples/${dialect}.txt samples)
-  file(CONFIGURE OUTPUT ${dialect}.inc CONTENT "R\"samples(@samples@)samples\"\n" @ONLY)
+# `dimsat coverage` needs the calls, so they are compiled in.
+file(GLOB call_files CONFIGURE_DEPENDS calls/*/*.txt)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${call_files})
+set(calls "")
+foreach(path ${call_files})
+  file(READ ${path} text)
+  string(REGEX REPLACE ".*/calls/([^/]+/[^/]+)[.]txt$" "\\1" family ${path})
+  string(APPEND calls "{\"${family}\", R\"calls(${text})calls\"},\n")
 endforeach()
+file(CONFIGURE OUTPUT calls.inc CONTENT "@calls@" @ONLY)
 target_include_directories(dimsat_executor PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 # -O3 lifts the tests of type and function out of the loops over elements.
 set_source_files_properties(backend/cpu_backend.cc PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

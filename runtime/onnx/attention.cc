@@ -64,6 +64,7 @@ void Attention(Call& c) {
   Tensor value = SplitHeads(c[2], c.Int("kv_num_heads", 0));
   RequireTokens(c, query);
   RequireTokens(c, key);
+  c.RequireInOnnxRuntime(value.dim(3) > 0, "the values are not empty");
   const int64_t past = c.Has(4) ? c[4].dim(2) : 0;
   if (c.Has(4)) {
     key = Concat({c[4], key}, 2);

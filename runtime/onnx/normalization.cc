@@ -21,8 +21,10 @@ double Epsilon(const Call& c) { return c.Float("epsilon", 1e-5); }
 
 void BatchNormalization(Call& c) {
   const bool training = c.Flag("training_mode");
-  const Standardized batch = training ? ChannelMoments(c[0]) : Standardized{{}, c[3], c[4]};
-  c.Return(NormalizeChannels(c[0], batch.mean, batch.variance, c[1], c[2], Epsilon(c)));
+  const Tensor x = c[0].rank() == 1 ? c[0].As({c[0].size(), 1}) : c[0];
+  const Standardized batch = training ? ChannelMoments(x) : Standardized{{}, c[3], c[4]};
+  c.Return(
+      NormalizeChannels(x, batch.mean, batch.variance, c[1], c[2], Epsilon(c)).As(c[0].dims()));
   if (!training) return;
   const double momentum = c.Float("momentum", 0.9);
   c.ReturnAll({c[3] * momentum + Cast(batch.mean, c[3].dtype()) * (1 - momentum),
@@ -78,6 +80,9 @@ void SkipNormalization(Call& c) {
   c.Require(x.rank() == 2 || x.rank() == 3, "the input has 2 or 3 axes");
   c.RequireInOnnxRuntime(x.dim(-1) > 0, "there is something to normalise");
   c.Require(c[1].dims(-2) == x.dims(-2), "the skip connection has the input's last two axes");
+  // onnxruntime does not check the batch, and goes round a shorter one.
+  c.Supports(c[1].rank() != 3 || x.rank() != 3 || c[1].dim(0) == 1 || c[1].dim(0) == x.dim(0),
+             "the skip connection has the batch size or 1");
   const auto vector = [&](size_t i) {
     c.Require(!c.Has(i) || c[i].dims() == x.dims(-1), "each parameter has the hidden size");
     return c.Has(i) ? c[i] : x.Scalar(0);
@@ -93,7 +98,9 @@ void SkipNormalization(Call& c) {
 
 void Dropout(Call& c) {
   c.Supports(!c.Has(2) || c.Int(2) == 0 || (c.Has(1) && c.Float(1) == 0), "it is not training");
-  c.ReturnAll({c[0], BroadcastTo(Cast(c[0].Scalar(1), DType::kBool), c[0].dims())});
+  // Before opset 12, onnxruntime's mask says that nothing was kept.
+  const double kept = c.as_onnxruntime() && c.node().opset < 12 ? 0 : 1;
+  c.ReturnAll({c[0], BroadcastTo(Cast(c[0].Scalar(kept), DType::kBool), c[0].dims())});
 }
 
 constexpr Adapter kNormalizationAdapters[] = {

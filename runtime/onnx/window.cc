@@ -87,6 +87,8 @@ void ConvTranspose(Call& c) {
     Window& window = windows[i];
     const int64_t positions = c[0].dim(2 + static_cast<int64_t>(i));
     const int64_t appended = extra.empty() ? 0 : extra[i];
+    c.RequireInOnnxRuntime(positions > 0 || (appended == 0 && wanted.empty()),
+                           "an axis that is lengthened has a pixel");
     c.RequireInOnnxRuntime(appended < std::max(window.stride, window.dilation),
                            "the output padding is below the stride or the dilation");
     if (!wanted.empty() || pad >= AutoPad::kSameUpper) {

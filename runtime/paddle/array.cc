@@ -4,6 +4,7 @@
 
 #include "executor/adapters.h"
 #include "paddle/data_format.h"
+#include "paddle/empty.h"
 #include "tensor/indexing.h"
 #include "tensor/layout.h"
 
@@ -39,11 +40,29 @@ void TakeAlongAxis(Call& c) {
     inside = inside && (i == axis || i == axis + rank || c[1].dim(i) <= c[0].dim(i));
   }
   c.Supports(inside, "the indices stay inside the operand");
-  c.Return(GatherElements(c[0], c[1], axis));
+  c.Return(c[0].size() == 0 ? Zeros(c[0], c[1].dims()) : GatherElements(c[0], c[1], axis));
 }
 
 // An older program has a second result, which holds the input's shape after a 0.
 void ReturnReshaped(Call& c, const Tensor& y) { c.ReturnAll({y, y.New(Join({0}, c[0].dims()))}); }
+
+// For an empty operand a 0 is a 0. If the target has as many, a -1 balances the other extents.
+void ReshapeOp(Call& c) {
+  Dims target = c.Ints(1);
+  const auto open = std::ranges::find(target, -1);
+  if (c[0].size() == 0 && open != target.end() && std::ranges::count(target, 0) > 0) {
+    Dims from = c[0].dims();
+    Dims to = target;
+    const size_t zeros = std::erase(from, 0);
+    const size_t kept = std::erase(to, 0);
+    c.Require(kept <= zeros, "the target has no more zeros than the operand");
+    std::erase(to, -1);
+    const bool divides = Count(to) > 0 && Count(from) % Count(to) == 0;
+    c.Require(kept < zeros || divides, "the other extents divide those of the operand");
+    *open = kept == zeros && divides ? Count(from) / Count(to) : 0;
+  }
+  ReturnReshaped(c, Reshape(c[0], target, /*zero_copies=*/c[0].size() > 0));
+}
 
 void Flatten(Call& c) {
   const Tensor x = c[0];
@@ -94,7 +113,18 @@ void TileOp(Call& c) {
 void SliceOp(Call& c) {
   const Dims axes = c.Ints("axes");
   const Dims steps = c.Has(3) ? c.Ints(3) : Dims(axes.size(), 1);
-  c.Return(Squeeze(Slice(c[0], axes, c.Ints(1), c.Ints(2), steps), c.Ints("decrease_axis")));
+  const Dims dropped = c.Ints("decrease_axis");
+  const Dims starts = c.Ints(1);
+  Dims ends = c.Ints(2);
+  for (size_t i = 0; i < std::min({axes.size(), starts.size(), ends.size(), steps.size()}); ++i) {
+    const int64_t extent = c[0].dim(axes[i]);
+    // x[-1] is saved as the slice from -1 to 0.
+    if (starts[i] == -1 && ends[i] == 0 && std::ranges::count(dropped, axes[i]) > 0)
+      ends[i] = extent;
+    // As in Python, stepping back from before the first element gives nothing.
+    if (steps[i] < 0 && starts[i] < -extent) ends[i] = 0;
+  }
+  c.Return(Squeeze(Slice(c[0], axes, starts, ends, steps), dropped));
 }
 
 void SplitOp(Call& c) {
@@ -136,11 +166,13 @@ void PadOp(Call& c) {
 void Pad3d(Call& c) {
   Tensor y = c[0];
   const Dims pads = c.Ints(1);
-  const auto mode = c.Choose<Padding>("mode", {{"constant", Padding::kConstant},
-                                               {"replicate", Padding::kEdge},
-                                               {"reflect", Padding::kReflect},
-                                               {"circular", Padding::kWrap}});
+  auto mode = c.Choose<Padding>("mode", {{"constant", Padding::kConstant},
+                                         {"replicate", Padding::kEdge},
+                                         {"reflect", Padding::kReflect},
+                                         {"circular", Padding::kWrap}});
   if (!c.Require(y.rank() == 5 && pads.size() == 6, "there are 5 axes and 6 pads")) return;
+  if (y.size() == 0) mode = Padding::kConstant;
+  c.Supports(mode == Padding::kConstant || std::ranges::min(pads) >= 0, "no padding is negative");
   for (int64_t i = 0; i < 3; ++i) {
     const int64_t axis = (ChannelsLast(c) ? 3 : 4) - i;
     c.Require(mode != Padding::kReflect || std::max(pads[2 * i], pads[2 * i + 1]) < y.dim(axis),
@@ -153,15 +185,30 @@ void Pad3d(Call& c) {
 void GatherOp(Call& c) {
   const Tensor indices = c[1].rank() == 2 ? Squeeze(c[1], {1}) : c[1];
   c.Require(indices.rank() <= 1, "the indices are a vector");
-  c.Return(Gather(c[0], indices, c.Int(2)));
+  const Tensor picked = c[0].size() == 0 ? Zeros(indices, indices.dims()) : indices;
+  c.Return(Gather(WithOneToPick(c[0], {c.Int(2)}), picked, c.Int(2)));
+}
+
+void GatherNdOp(Call& c) {
+  if (c[0].size() > 0) return c.Return(GatherNd(c[0], c[1], 0));
+  Dims indexed = AllAxes(c[0]);
+  indexed.resize(std::min(c[1].dim(-1), c[0].rank()));
+  c.Return(GatherNd(WithOneToPick(c[0], indexed), Zeros(c[1], c[1].dims()), 0));
+}
+
+void ScatterNdAdd(Call& c) {
+  c.Return(c[0].size() == 0 ? c[0] : ScatterNd(c[0], c[1], c[2], Fn::kAdd));
 }
 
 void Embedding(Call& c) {
-  const Tensor ids = CheckIndices(c[0], c[1].dim(0), /*wraps=*/false);
   c.Require(c[1].rank() == 2, "the table is a matrix");
-  const Tensor padding = ids.Indices({c.Int("padding_idx", -1)});
-  c.Return(Map(Fn::kWhere, {Map(Fn::kEqual, {Unsqueeze(ids, {-1}), padding}), c[1].Scalar(0),
-                            Take(c[1], ids, 0)}));
+  // The padding index, if there is one, is never looked up.
+  const Tensor given = Cast(c[0], DType::kInt64);
+  const int64_t padding = c.Int("padding_idx", -1);
+  const Tensor padded = Map(Fn::kEqual, {given, given.Indices({padding}).As({})});
+  const Tensor read = padding == -1 ? given : Map(Fn::kWhere, {padded, given.Scalar(0), given});
+  const Tensor rows = Take(c[1], CheckIndices(read, c[1].dim(0), /*wraps=*/false), 0);
+  c.Return(Map(Fn::kWhere, {Unsqueeze(padded, {-1}), c[1].Scalar(0), rows}));
 }
 
 void MaskedSelect(Call& c) {
@@ -170,6 +217,7 @@ void MaskedSelect(Call& c) {
 }
 
 void ReturnTop(Call& c, int64_t k, bool largest) {
+  if (c[0].rank() == 0) return c.ReturnAll({c[0], c[0].Indices({0}).As({})});
   const Ranked top = TopK(c[0], c.Int("axis", -1), k, largest);
   c.ReturnAll({top.values, top.indices});
 }
@@ -195,7 +243,7 @@ constexpr Adapter kArrayAdapters[] = {
     {"full_like", [](Call& c) { c.Return(Filled(c, c[1], c[0].dims())); }},
     {"full_with_tensor", [](Call& c) { c.Return(Filled(c, c[0], c.Ints(1))); }},
     {"gather", GatherOp},
-    {"gather_nd", [](Call& c) { c.Return(GatherNd(c[0], c[1], 0)); }},
+    {"gather_nd", GatherNdOp},
     {"index_select",
      [](Call& c) { c.Return(Gather(c[0], c[1].As({c[1].dim(0)}), c.Int("axis", 0))); }},
     {"masked_select", MaskedSelect},
@@ -205,8 +253,8 @@ constexpr Adapter kArrayAdapters[] = {
     {"pad3d", Pad3d},
     {"pixel_shuffle", ShufflePixels<DepthToSpace>},
     {"pixel_unshuffle", ShufflePixels<SpaceToDepth>},
-    {"reshape", [](Call& c) { ReturnReshaped(c, Reshape(c[0], c.Ints(1), /*zero_copies=*/true)); }},
-    {"scatter_nd_add", [](Call& c) { c.Return(ScatterNd(c[0], c[1], c[2], Fn::kAdd)); }},
+    {"reshape", ReshapeOp},
+    {"scatter_nd_add", ScatterNdAdd},
     {"shape", [](Call& c) { c.Return(c.machine().Ints(c[0].dims(), DType::kInt32)); }},
     {"shape64", [](Call& c) { c.Return(c.machine().Ints(c[0].dims())); }},
     {"slice", SliceOp},

@@ -1,6 +1,7 @@
 // Paddle's element-wise ops, reductions and products.
 
 #include "executor/adapters.h"
+#include "paddle/empty.h"
 #include "tensor/layout.h"
 #include "tensor/product.h"
 #include "tensor/reduce.h"
@@ -17,6 +18,16 @@ void Scale(Call& c) {
 void Clip(Call& c) {
   const DType dtype = c[0].dtype();
   c.Return(Map(Fn::kClip, {c[0], Cast(c[1], dtype).As({}), Cast(c[2], dtype).As({})}));
+}
+
+template <Fn kFn>
+void OnFloats(Call& c) {
+  c.Return(Map(kFn, {IsInteger(c[0].dtype()) ? Cast(c[0], DType::kFloat32) : c[0]}));
+}
+
+void WhereOp(Call& c) {
+  c.Require(c[0].dims() == c[1].dims() && c[0].dims() == c[2].dims(), "the shapes are the same");
+  Where(c);
 }
 
 void AddN(Call& c) {
@@ -52,7 +63,7 @@ void Quantify(Call& c) {
 
 template <Fn kPrefers>
 void ArgBest(Call& c) {
-  const Tensor x = c[0];
+  const Tensor x = WithOneToPick(c[0], c.Flag("flatten") ? AllAxes(c[0]) : Dims{c.Int(1)});
   const Tensor best =
       c.Flag("flatten")
           ? FindBest(kPrefers, x.As({x.size()}), 0, true).As(Dims(Keeps(c) ? x.rank() : 0, 1))
@@ -113,7 +124,7 @@ constexpr Adapter kMathAdapters[] = {
     {"elu", [](Call& c) { Activate(c, Fn::kElu, c.Float("alpha", 1), 1); }},
     {"equal", Binary<Fn::kEqual>},
     {"erf", Unary<Fn::kErf>},
-    {"exp", Unary<Fn::kExp>},
+    {"exp", OnFloats<Fn::kExp>},
     {"floor", Unary<Fn::kFloor>},
     {"floor_divide", Binary<Fn::kFloorDiv>},
     {"gelu",
@@ -131,7 +142,7 @@ constexpr Adapter kMathAdapters[] = {
     {"leaky_relu", [](Call& c) { Activate(c, Fn::kLeakyRelu, c.Float("negative_slope", 0.02)); }},
     {"less_equal", Binary<Fn::kLessEqual>},
     {"less_than", Binary<Fn::kLess>},
-    {"log", Unary<Fn::kLog>},
+    {"log", OnFloats<Fn::kLog>},
     {"logical_and", Binary<Fn::kAnd>},
     {"logical_not", Unary<Fn::kNot>},
     {"logical_or", Binary<Fn::kOr>},
@@ -167,7 +178,7 @@ constexpr Adapter kMathAdapters[] = {
     {"swish", Unary<Fn::kSilu>},
     {"tan", Unary<Fn::kTan>},
     {"tanh", Unary<Fn::kTanh>},
-    {"where", Where},
+    {"where", WhereOp},
 };
 
 }  // namespace

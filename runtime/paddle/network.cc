@@ -1,5 +1,8 @@
 // Paddle's convolutions, pools and normalisations.
 
+#include <algorithm>
+#include <limits>
+
 #include "executor/adapters.h"
 #include "paddle/data_format.h"
 #include "tensor/reduce.h"
@@ -19,7 +22,8 @@ Windows WindowsOf(const Call& c, const Tensor& x, const Dims& taps) {
   Windows windows = MakeWindows(x, taps, c.Ints("strides"), c.Ints("dilations"), pads);
   int64_t axis = 2;
   for (Window& window : windows) {
-    window.overhang = c.Flag("ceil_mode") ? Window::Overhang::kAlways : Window::Overhang::kIfFirst;
+    window.overhang =
+        c.Flag("ceil_mode") ? Window::Overhang::kTruncated : Window::Overhang::kIfFirst;
     if (algorithm != "SAME") continue;
     window.dilation = 1;
     window.PadToCover(x.dim(axis++), /*extra_at_start=*/false);
@@ -35,6 +39,8 @@ void Conv(Call& c) {
 
 void ConvTranspose(Call& c) {
   const Tensor x = ChannelsFirst(c, c[0]);
+  const int64_t groups = c.Int("groups", 1);
+  c.Supports(groups < 1 || x.dim(1) % groups == 0, "the groups divide the channels");
   Windows windows = WindowsOf(c, x, c[1].dims(2));
   const Dims wanted = c.Has(2) ? c.Ints(2) : c.Ints("output_size");
   const Dims extra = wanted.empty() ? c.Ints("output_padding") : wanted;
@@ -52,7 +58,7 @@ void ConvTranspose(Call& c) {
     }
     window.high -= extra[i] - least;
   }
-  c.Return(RestoreChannels(c, ConvolveTransposed(x, c[1], c.Int("groups", 1), windows)));
+  c.Return(RestoreChannels(c, ConvolveTransposed(x, c[1], groups, windows)));
 }
 
 void Pool(Call& c) {
@@ -60,13 +66,20 @@ void Pool(Call& c) {
   const Dims size = c.Has(1) ? c.Ints(1) : c.Ints("kernel_size");
   const bool maximum = c.Choose<bool>("pooling_type", {{"max", true}, {"avg", false}});
   Tensor y;
-  if (c.Flag("global_pooling") || c.Flag("adaptive")) {
-    y = AdaptivePool(x, c.Flag("global_pooling") ? Dims(size.size(), 1) : size, maximum);
+  if (c.Flag("adaptive")) {
+    // Global pooling sets the size to the image's, which then counts bins.
+    const Dims bins = c.Flag("global_pooling") ? x.dims(2) : size;
+    y = std::ranges::count(bins, 0) > 0 ? x.New(Join(x.dims(0, 2), bins))
+                                        : AdaptivePool(x, bins, maximum);
+  } else if (c.Flag("global_pooling")) {
+    y = AdaptivePool(x, Dims(size.size(), 1), maximum);
   } else {
     const Windows windows = WindowsOf(c, x, size);
     for (const Window& window : windows)
       c.Supports(std::min(window.low, window.high) >= 0, "no padding is negative");
     y = maximum ? MaxPool(x, windows) : AveragePool(x, windows, !c.Flag("exclusive", true));
+    // A window that lies wholly in the padding gives what the search for a maximum starts from.
+    if (maximum) y = Map(Fn::kMax, {y, y.Scalar(std::numeric_limits<float>::lowest())});
   }
   c.Return(RestoreChannels(c, y));
 }
@@ -99,7 +112,8 @@ void BatchNorm(Call& c) {
   const double momentum = stored ? 1 : c.Float("momentum", 0.9);
   c.ReturnAll({RestoreChannels(c, y), c[1] * momentum + moments.mean * (1 - momentum),
                c[2] * momentum + moments.variance * (1 - momentum), moments.mean,
-               Map(Fn::kRsqrt, {moments.variance + Epsilon(c)}), x.New({0})});
+               Map(Fn::kRsqrt, {moments.variance + Epsilon(c)}),
+               stored ? x.New({0}) : Cast(x.New({0}), DType::kUint8)});
 }
 
 void LayerNorm(Call& c) {

@@ -78,8 +78,7 @@ void Gru(Call& c) {
   if (!c.Require(offsets[0] == 0 && offsets.back() == x.dim(0) && count >= 1 &&
                      std::is_sorted(offsets.begin(), offsets.end()),
                  "the offsets rise from 0 to the number of rows") ||
-      !c.Require(!c.Has(1) || c[1].dims() == Dims{count, cell.width()},
-                 "each sequence has an initial state")) {
+      !c.Supports(!c.Has(1) || c[1].dim(0) == count, "each sequence has an initial state")) {
     return;
   }
   const auto length = [&offsets](int64_t s) { return offsets[s + 1] - offsets[s]; };
@@ -112,9 +111,15 @@ void Gru(Call& c) {
   c.Return(Take(batches[2], x.Indices(place_of_row), 0));
 }
 
+void GruUnit(Call& c) {
+  // Paddle does not check this, and reads beyond a state that is too short.
+  c.Supports(c[1].dim(0) == c[0].dim(0), "the state has as many rows as the input");
+  c.ReturnAll(GruCell(c).Step(c[0], c[1]));
+}
+
 constexpr Adapter kRecurrentAdapters[] = {
     {"gru", Gru},
-    {"gru_unit", [](Call& c) { c.ReturnAll(GruCell(c).Step(c[0], c[1])); }},
+    {"gru_unit", GruUnit},
 };
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "executor/adapters.h"
-#include "paddle/data_format.h"
+#include "paddle/empty.h"
 #include "tensor/indexing.h"
 #include "tensor/reduce.h"
 #include "tensor/sampling.h"
@@ -37,7 +37,9 @@ std::vector<double> SourcePoints(const Call& c, Interpolation mode, int64_t exte
 // scales, the attribute `scale`, the attributes out_d, out_h and out_w.
 template <Interpolation kMode>
 void Interpolate(Call& c) {
-  const Tensor x = ChannelsFirst(c, c[0]);
+  // The kernels know only this name for channels first, at any rank.
+  const bool channels_first = c.node().String("data_format", "NCHW") == "NCHW";
+  const Tensor x = channels_first ? c[0] : MoveAxis(c[0], -1, 1);
   const int64_t axes = x.rank() - 2;
   if (!c.Require(axes >= 1 && axes <= 3, "there are 1 to 3 pixel axes")) return;
   Dims sizes = c.Ints(2).empty() ? c.Ints(1) : c.Ints(2);
@@ -52,19 +54,21 @@ void Interpolate(Call& c) {
                  "each pixel axis has a size or a scale")) {
     return;
   }
-  Tensor y = x;
+  Tensor y = WithOneToPick(x, AxesFrom(x, 2));
   for (int64_t i = 0; i < axes; ++i) {
     const int64_t extent = x.dim(2 + i);
-    const double scale = sizes.empty() ? scales[i] : 0;
+    // A tensor of sizes, unlike a list of them, leaves the scales to place the samples.
+    const double scale = c.Ints(2).empty() && i < std::ssize(scales) ? scales[i] : 0;
     // The releases that wrote formats 1 to 3 multiply in float32.
     const bool single = c.node().opset >= 1 && c.node().opset <= 3;
     const double scaled = single ? static_cast<float>(extent) * static_cast<float>(scale)
                                  : static_cast<double>(extent) * scale;
     const int64_t size = sizes.empty() ? ToInteger(scaled) : sizes[i];
     if (!c.Require(size >= 1, "the result has a pixel") || !x.Affords(size)) return;
-    y = Resample(y, 2 + i, SourcePoints(c, kMode, extent, size, scale), {kMode});
+    y = Resample(y, 2 + i, SourcePoints(c, kMode, y.dim(2 + i), size, scale), {kMode});
   }
-  c.Return(RestoreChannels(c, y.dims() == x.dims() ? x : y));
+  if (y.dims() == x.dims()) y = x;
+  c.Return(channels_first ? y : MoveAxis(y, 1, -1));
 }
 
 void GridSampleOp(Call& c) {

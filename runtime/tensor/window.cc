@@ -16,7 +16,9 @@ int64_t CountPositions(const Window& window, int64_t pixels) {
   int64_t count = 0;
   for (int64_t start = -window.low; count <= kMaxExtent; start += window.stride, ++count) {
     const int64_t excess = start + window.span() - (pixels + window.high);
-    const bool tolerated = window.overhang != Overhang::kNever && excess < window.stride &&
+    const bool lenient = window.overhang == Overhang::kTruncated && count == 0;
+    const int64_t limit = lenient ? 2 * window.stride - 1 : window.stride;
+    const bool tolerated = window.overhang != Overhang::kNever && excess < limit &&
                            (window.overhang != Overhang::kIfFirst || count == 0);
     if (excess > 0 && !tolerated) {
       const bool last_is_outside = start - window.stride >= pixels;

@@ -17,8 +17,8 @@ struct Window {
   enum class Overhang : uint8_t {
     kNever,
     kIfFirst,           // By less than a stride, at the first position: C's truncating division.
-    kAlways,            // By less than a stride: ceil_mode.
-    kIfItStartsInside,  // The same, unless it starts in the padding at the end.
+    kIfItStartsInside,  // By less than a stride, unless it starts in the end's padding: ceil_mode.
+    kTruncated,         // By less than a stride, or nearly two if first: ceil_mode in C's division.
   };
 
   int64_t span() const { return (taps - 1) * dilation + 1; }

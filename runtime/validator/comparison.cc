@@ -55,13 +55,15 @@ Binding Comparison::BindingFor(const std::vector<Dim>& symbols) const {
 std::optional<Mismatch> Comparison::Compare(const Symbolic& inferred, const Data& actual,
                                             bool count_dims) {
   found_.reset();
+  if (actual.kind == Data::Kind::kAbsent) return found_;
+  const bool typed = inferred.dtype() != DType::kUnknown && actual.dtype != DType::kUnknown;
   const bool is_list = actual.kind == Data::Kind::kList;
   if (is_list ? inferred.is_tensor() : inferred.kind() == Symbolic::Kind::kList) {
     Differ(Kind::kType, {}, inferred.ToString(), is_list ? "a tensor" : "a list",
            actual.ToString());
   } else if (is_list) {
     CompareList(inferred, actual, count_dims);
-  } else if (inferred.dtype() != DType::kUnknown && inferred.dtype() != actual.dtype) {
+  } else if (typed && inferred.dtype() != actual.dtype) {
     const std::string expected(Name(inferred.dtype()));
     Differ(Kind::kType, {}, expected, expected, std::string(Name(actual.dtype)));
   } else if (CompareShape(inferred, actual, count_dims)) {

@@ -19,7 +19,8 @@ class Comparison {
  public:
   Comparison(const Inference& inference, Binding sizes);
 
-  // The first difference, with its kind, formula, binding, expected and actual.
+  // The first difference, with its kind, formula, binding, expected and actual. What
+  // `actual` lacks, be that elements, their type or the whole value, is not compared.
   std::optional<Mismatch> Compare(const Symbolic& inferred, const Data& actual, bool count_dims);
 
   // A symbol of a loop body is forgotten when the region in which it was seen ends.

@@ -7,13 +7,12 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "calls/calls.h"
 #include "dimsat/executor.h"
 #include "dimsat/infer.h"
 #include "dimsat/known_ops.h"
 #include "dimsat/op_rules.h"
-#include "dimsat/sketch.h"
 #include "dimsat/status_macros.h"
-#include "samples/samples.h"
 
 namespace dimsat {
 namespace {
@@ -29,11 +28,10 @@ OpCoverage ListOp(Dialect dialect, const std::string& name) {
   return {domain.empty() ? "onnx" : domain, op, rule, HasKernel(dialect, domain, op)};
 }
 
-absl::Status Exercise(Dialect dialect, const std::string& sketch, const ValidateOptions& options,
-                      OpCoverage& coverage) {
-  DIMSAT_ASSIGN_OR_RETURN(const Graph graph, ParseSketch(dialect, sketch));
+absl::Status Exercise(const Graph& graph, const ValidateOptions& options, OpCoverage& coverage) {
+  const InferOptions shapes{.inputs = runtime::InputShapes(graph)};
   const auto start = std::chrono::steady_clock::now();
-  DIMSAT_ASSIGN_OR_RETURN(const Inference inference, Infer(graph));
+  DIMSAT_ASSIGN_OR_RETURN(const Inference inference, Infer(graph, shapes));
   const std::chrono::duration<double, std::micro> time = std::chrono::steady_clock::now() - start;
   DIMSAT_ASSIGN_OR_RETURN(const Validation validation, Validate(graph, inference, options));
   coverage.rule_microseconds = std::max(coverage.rule_microseconds, time.count());
@@ -48,6 +46,7 @@ absl::Status Exercise(Dialect dialect, const std::string& sketch, const Validate
 
 absl::StatusOr<std::vector<OpCoverage>> MeasureCoverage(const ValidateOptions& options) {
   DIMSAT_RETURN_IF_ERROR(CheckDevice(options.device));
+  DIMSAT_ASSIGN_OR_RETURN(const std::vector<runtime::OpCall> calls, runtime::BuiltInCalls());
   ValidateOptions unbound = options;
   unbound.bind.clear();
   std::vector<OpCoverage> report;
@@ -58,13 +57,14 @@ absl::StatusOr<std::vector<OpCoverage>> MeasureCoverage(const ValidateOptions& o
     };
     list(dialect == Dialect::kOnnx ? KnownOnnxOps() : KnownPaddleOps());
     list(OpRules::BuiltInNames(dialect));
-    for (const runtime::Sample& sample : runtime::Samples(dialect)) {
-      OpCoverage& coverage = ops.emplace(sample.op, ListOp(dialect, sample.op)).first->second;
+    for (const runtime::OpCall& call : calls) {
+      if (call.graph.dialect != dialect || !call.CanBeValidated()) continue;
+      OpCoverage& coverage = ops.emplace(call.op, ListOp(dialect, call.op)).first->second;
       if (!coverage.rule) continue;
-      const absl::Status status = Exercise(dialect, sample.sketch, unbound, coverage);
+      const absl::Status status = Exercise(call.graph, unbound, coverage);
       if (absl::IsCancelled(status) || absl::IsInternal(status)) return status;
       if (status.ok()) continue;
-      coverage.failures.push_back(absl::StrFormat("%s: %s", sample.sketch, status.message()));
+      coverage.failures.push_back(absl::StrFormat("%s: %s", call.sketch, status.message()));
     }
     for (auto& entry : ops) report.push_back(std::move(entry.second));
   }

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from calls import dtype_name
 from formulas import evaluate, symbols
+from sessions import dtype_name
 
 Json = dict[str, Any]
 

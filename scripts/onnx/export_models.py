@@ -14,7 +14,7 @@ from typing import Any
 
 import onnx
 import torch
-from calls import session
+from sessions import session
 from torch import nn
 from torch.nn import functional
 

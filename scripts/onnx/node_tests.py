@@ -10,7 +10,7 @@ the specification's, so the first three modes infer with `--runtime spec`. The m
   written   `-o` on the symbolic model: onnx's checker and onnxruntime accept the result whenever
             they accept the model
   varied    as exported, and onnxruntime runs again with one dimension changed, for each of them;
-            this also takes the calls of tests/onnx_recordings, and so com.microsoft
+            this also takes the calls of runtime/calls/onnx, and so com.microsoft
 
 Exits 1 if a shape, an element type or a bound is wrong, or if dimsat fails.
 """
@@ -18,10 +18,9 @@ Exits 1 if a shape, an element type or a bound is wrong, or if dimsat fails.
 import argparse
 import collections
 import dataclasses
-import itertools
+import importlib
 import json
 import multiprocessing
-import re
 import subprocess
 import sys
 import tempfile
@@ -32,10 +31,10 @@ from typing import Any
 
 import numpy as np
 import onnx
-from calls import RECORDINGS, Call, is_call, session
 from compare import Comparison, Json
 from onnx import numpy_helper
 from onnx.backend.test.case.node import collect_testcases
+from sessions import session
 
 MODES = ["given", "symbolic", "exported", "written", "varied"]
 SMALL = 16
@@ -69,12 +68,17 @@ def load_tests() -> Iterator[Test]:
 
 def recorded_calls() -> Iterator[Test]:
     """Each call that onnxruntime can run, at its first recorded sizes, less its outputs."""
-    for path in sorted(RECORDINGS.glob("*_ops.txt")):
-        for line, run in itertools.pairwise(path.read_text().splitlines()):
-            if is_call(line) and not (call := Call(line)).flags & {"!reference", "!inferred"}:
-                binding = {name: int(size) for name, size in re.findall(r"(\w+)=(\d+)", run)}
-                feeds = call.feeds(binding, np.random.default_rng(0))
-                yield Test(line, call.model(), feeds, dict.fromkeys(filter(None, call.results)))
+    sys.path.append(str(Path(__file__).parents[1] / "runtime"))
+    record, onnx_runner = map(importlib.import_module, ("record", "onnx_runner"))
+    for path in sorted(record.RECORDINGS.glob("onnx/*.txt")):
+        for call, runs in record.read_recordings(path).items():
+            ruleless = call.sketch.startswith(("ai.onnx.ml", "com.microsoft.nchwc"))
+            if not ruleless and not {"reference", "inferred"} & set(call.notes):
+                runner = onnx_runner.Runner(call)
+                outputs = dict.fromkeys(value.name for value in runner.model.graph.output)
+                yield Test(
+                    call.sketch, runner.model, runner.feeds(record.sizes_in(runs)[0]), outputs
+                )
 
 
 def tensors(test: Test) -> Iterator[tuple[str, Any]]:

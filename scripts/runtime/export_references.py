@@ -21,7 +21,7 @@ import pathlib
 from typing import Any
 
 import numpy as np
-from onnxruntime_runner import onnx, open_session
+from onnx_runner import onnx, open_session
 
 # Its expected values count the overhang of ceil_mode as padding. onnxruntime and the other node
 # tests do not, so it is held against onnxruntime.

@@ -8,6 +8,7 @@
 #include <fstream>
 #include <sstream>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "dimsat/graph.h"
@@ -41,6 +42,23 @@ class ScratchFolder {
  private:
   std::string root_ = ::testing::TempDir() + "dimsat-XXXXXX";
 };
+
+// The models under those folders of the source tree. `../shared/corpus` need not be there.
+inline std::vector<std::filesystem::path> ModelsIn(std::initializer_list<const char*> folders) {
+  namespace fs = std::filesystem;
+  std::vector<fs::path> models;
+  std::error_code missing;
+  for (const char* folder : folders) {
+    for (const fs::directory_entry& entry :
+         fs::recursive_directory_iterator(fs::path(DIMSAT_SOURCE_DIR) / folder, missing)) {
+      const fs::path& path = entry.path();
+      const bool is_program = path.extension() == ".json" && !path.stem().has_extension();
+      if (is_program || path.extension() == ".onnx") models.push_back(path);
+    }
+  }
+  EXPECT_FALSE(models.empty());
+  return models;
+}
 
 inline std::string MessageOf(const absl::Status& status) { return std::string(status.message()); }
 template <typename T>

@@ -1,2 +1,1 @@
 dimsat_test(ops SOURCES *.cc LIBRARIES dimsat::executor dimsat::ops absl::strings absl::str_format simdjson::simdjson)
-add_subdirectory(paddle)

@@ -1,4 +1,4 @@
-// Varies the sample calls.
+// Varies the built-in calls.
 #pragma once
 
 #include <random>

@@ -1,6 +1,6 @@
 // Everything in which onnxruntime's CPU kernels depart from ONNX's specification. Each function
 // gives the reading that Op::runtime asks for. docs/onnx.md has them as a table, and
-// tests/onnx_recordings/departures_ops.txt has a recording of each.
+// runtime/calls/onnx/departures.txt has a recorded call of each.
 //
 // Where only the specification needs something, inference warns that other engines may. Where the
 // two give different shapes, a written model is kept from showing that to ONNX's own inference.

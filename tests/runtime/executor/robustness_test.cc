@@ -5,11 +5,12 @@
 #include <cmath>
 #include <random>
 
+#include "absl/strings/match.h"
+#include "calls/calls.h"
 #include "dimsat/executor.h"
 #include "dimsat/sketch.h"
 #include "gtest/gtest.h"
 #include "runtime/garble.h"
-#include "samples/samples.h"
 #include "tensor/tensor.h"
 
 namespace dimsat::runtime {
@@ -42,18 +43,18 @@ TEST(Robustness, GarbledCallsRunOrAreRefused) {
   std::mt19937 random(1);
   int ran = 0;
   int refused = 0;
-  for (const Dialect dialect : {Dialect::kOnnx, Dialect::kPaddle}) {
-    for (const Sample& sample : Samples(dialect)) {
-      for (int round = 0; round < 40; ++round) {
-        const std::string sketch = Garble(sample.sketch, kWildNumbers, random);
-        const absl::StatusOr<Graph> graph = ParseSketch(dialect, sketch);
-        if (!graph.ok()) continue;
-        auto executor = Executor::Create(*graph, {.memory_limit = 1 << 18, .iteration_limit = 20});
-        const absl::Status status = executor->Run(WildInputs(*graph, random)).status();
-        ++(status.ok() ? ran : refused);
-        EXPECT_TRUE(status.ok() || status.ToString().find("node '") != std::string::npos)
-            << sketch << ": " << status;
-      }
+  const std::vector<OpCall> calls = BuiltInCalls().value();
+  for (const OpCall& call : calls) {
+    for (int round = 0; round < 40 && call.HasKernels(); ++round) {
+      const std::string sketch = Garble(call.sketch, kWildNumbers, random);
+      const absl::StatusOr<Graph> graph = ParseSketch(call.graph.dialect, sketch);
+      if (!graph.ok()) continue;
+      auto executor = Executor::Create(*graph, {.memory_limit = 1 << 18, .iteration_limit = 20});
+      const absl::Status status = executor->Run(WildInputs(*graph, random)).status();
+      ++(status.ok() ? ran : refused);
+      EXPECT_TRUE(status.ok() || absl::StartsWith(status.message(), "node '") ||
+                  absl::IsUnimplemented(status))
+          << sketch << ": " << status;
     }
   }
   EXPECT_GT(ran, 1000);
