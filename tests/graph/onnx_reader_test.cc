@@ -247,13 +247,8 @@ TEST(ReadModel, NamesTheFileAndTheMistake) {
   }
 }
 
-TEST(ReadModel, ReadsEveryModelOfTheCorpus) {
-  const std::filesystem::path corpus = DIMSAT_SOURCE_DIR "/../shared/corpus";
-  if (!std::filesystem::exists(corpus)) GTEST_SKIP() << "no corpus";
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(corpus)) {
-    const std::filesystem::path& path = entry.path();
-    const bool paddle = path.extension() == ".json" && path.parent_path().filename() == "paddle";
-    if (!paddle && path.extension() != ".onnx") continue;
+TEST(ReadModel, ReadsEveryModelAtHand) {
+  for (const auto& path : ModelsIn({"tests/ops", "../shared/corpus"})) {
     const absl::StatusOr<Graph> graph = ReadModel(path);
     ASSERT_TRUE(graph.ok()) << graph.status();
     EXPECT_FALSE(graph->main.results.empty()) << path;

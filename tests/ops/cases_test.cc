@@ -66,11 +66,13 @@ TEST_P(ReportedFault, GivesEveryRecordedShape) {
   for (const simdjson::dom::element run : truth_["runs"]) {
     SCOPED_TRACE(simdjson::minify(run["bind"]));
     ASSERT_TRUE(binder.Bind(Must(binder.Order(SizesIn(run["bind"])))));
+    int compared = 0;
     for (const Node& node : graph_.main.nodes) {
       for (const ValueId id : node.outputs) {
         const std::string_view name = graph_.values[static_cast<size_t>(id)].name;
         simdjson::dom::array recorded;
         if (run["shapes"][name].get(recorded) != simdjson::SUCCESS) continue;
+        ++compared;
         const auto shape = binder.ShapeOf(id);
         ASSERT_EQ(shape.has_value(), !ChangesRank(name)) << name;
         if (!shape) continue;
@@ -83,6 +85,7 @@ TEST_P(ReportedFault, GivesEveryRecordedShape) {
         EXPECT_EQ(std::vector(shape->begin(), shape->end()), expected) << name;
       }
     }
+    EXPECT_GT(compared, 0);
   }
   if (simdjson::dom::array refused; truth_["rejected"].get(refused) == simdjson::SUCCESS) {
     for (const simdjson::dom::element bind : refused) {

@@ -1,10 +1,10 @@
 // What recorded shapes cannot show: which symbols a rule brings in, and how it refuses bad nodes.
 #include <algorithm>
-#include <filesystem>
 
 #include "dimsat/graph_builder.h"
 #include "dimsat/model_io.h"
 #include "dimsat/op_rules.h"
+#include "graph/support.h"
 #include "ops/inferred.h"
 
 namespace dimsat::paddle {
@@ -122,13 +122,10 @@ TEST(PaddleRules, SurviveSenselessNodes) {
   }
 }
 
-TEST(PaddleCorpus, HasNoGaps) {
-  const std::string folder = DIMSAT_SOURCE_DIR "/../shared/corpus/paddle";
-  if (!std::filesystem::exists(folder)) GTEST_SKIP() << folder << " is not there";
-  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-    if (entry.path().extension() != ".json") continue;
-    SCOPED_TRACE(entry.path());
-    const Inference inference = Infer(ReadModel(entry.path()).value()).value();
+TEST(PaddlePrograms, HaveNoGaps) {
+  for (const auto& path : ModelsIn({"tests/ops/paddle", "../shared/corpus/paddle"})) {
+    SCOPED_TRACE(path);
+    const Inference inference = Must(Infer(Must(ReadModel(path))));
     EXPECT_FALSE(inference.conflict);
     EXPECT_THAT(inference.unsupported, IsEmpty());
     EXPECT_EQ(std::ranges::count(inference.symbols, Origin::kUnknown, &SymbolInfo::origin), 0);

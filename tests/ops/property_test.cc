@@ -88,6 +88,7 @@ TEST(Properties, FloatArithmeticIsExactOrBounded) {
   constexpr std::array kOps = {"Add", "Sub", "Mul", "Div", "Mul", "Div", "Max"};
   std::mt19937 random(3);
   int exact = 0;
+  int compared = 0;
   for (int round = 0; round < 200; ++round) {
     std::string text = "x = float32[n]; s = Size(x); f = Cast(s, to=1);";
     std::vector<std::pair<std::string_view, float>> steps;
@@ -106,6 +107,7 @@ TEST(Properties, FloatArithmeticIsExactOrBounded) {
       const Binding sizes = {{"n", n}};
       const auto holds = [&](const Predicate& p) { return Must(Solver::Evaluate(p, sizes)); };
       if (!std::all_of(model.assumes.begin(), model.assumes.end(), holds)) continue;
+      ++compared;
       auto f = static_cast<float>(n);
       for (const auto& [op, c] : steps) {
         f = op == "Add"   ? f + c
@@ -123,6 +125,7 @@ TEST(Properties, FloatArithmeticIsExactOrBounded) {
     }
   }
   EXPECT_GE(exact, 80);
+  EXPECT_GE(compared, 20'000);
 }
 
 TEST(Properties, AcceptedSizesAreThoseThatRun) {

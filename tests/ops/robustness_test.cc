@@ -82,6 +82,7 @@ class RandomCall {
 TEST(Robustness, EachRuleGivesAnErrorOrSensibleShapes) {
   const char* rounds = std::getenv("DIMSAT_ROBUSTNESS_ROUNDS");
   std::mt19937 random(5);
+  int answered = 0;
   for (const Dialect dialect : {Dialect::kOnnx, Dialect::kPaddle}) {
     for (const std::string& op : OpRules::BuiltInNames(dialect)) {
       for (int round = rounds != nullptr ? std::stoi(rounds) : 20; round > 0; --round) {
@@ -91,6 +92,7 @@ TEST(Robustness, EachRuleGivesAnErrorOrSensibleShapes) {
               << op;
           continue;
         }
+        ++answered;
         for (const Symbolic& value : inference->values) {
           for (const Dim& dim : value.shape()) {
             ASSERT_TRUE(dim.ok() && dim.AsConstant().value_or(0) >= 0)
@@ -101,6 +103,7 @@ TEST(Robustness, EachRuleGivesAnErrorOrSensibleShapes) {
       }
     }
   }
+  EXPECT_GT(answered, 1000);
 }
 
 }  // namespace

@@ -39,7 +39,8 @@ using References = TargetTest;
 // A model has no inputs. The first half of its results is computed, and the second is expected.
 TEST_P(References, Agree) {
   const char* folder = std::getenv("DIMSAT_REFERENCES");
-  if (folder == nullptr) GTEST_SKIP() << "DIMSAT_REFERENCES is not set";
+  if (folder == nullptr)
+    GTEST_SKIP() << "DIMSAT_REFERENCES is not set; `.ci/run references` sets it";
   const std::set<std::filesystem::path> paths(std::filesystem::directory_iterator(folder), {});
   int ran = 0;
   for (const std::filesystem::path& path : paths) {
@@ -48,6 +49,7 @@ TEST_P(References, Agree) {
     ASSERT_TRUE(graph.ok()) << graph.status();
     const auto results = RunGraph(*graph);
     if (absl::IsUnimplemented(results.status())) continue;
+    ASSERT_TRUE(!graph->main.results.empty() && graph->main.results.size() % 2 == 0);
     ++ran;
     EXPECT_TRUE(results.ok()) << results.status();
     for (size_t half = results.ok() ? results->size() / 2 : 0, i = 0; i < half; ++i) {
@@ -55,7 +57,8 @@ TEST_P(References, Agree) {
     }
   }
   std::cout << "ran " << ran << " of " << paths.size() << "; the rest need a missing kernel\n";
-  EXPECT_GT(ran, 0);
+  // Of the node tests, 64% run. A kernel that gives up must not pass for one that agrees.
+  EXPECT_GT(ran, paths.size() * 3 / 5);
 }
 
 DIMSAT_ON_EVERY_TARGET(References);

@@ -8,6 +8,7 @@
 #include "dimsat/rule_check.h"
 #include "dimsat/sketch.h"
 #include "gmock/gmock.h"
+#include "graph/support.h"
 
 namespace dimsat {
 namespace {
@@ -159,15 +160,13 @@ TEST(RulesMatchKernels, PassesNothingThatItDidNotCheck) {
 }
 
 // `dimsat validate` runs more sizes. These few keep the test quick under sanitizers.
-TEST(Validate, FindsNothingWrongInTheCorpus) {
-  const std::filesystem::path folder = DIMSAT_SOURCE_DIR "/../shared/corpus/onnx/models";
-  if (!std::filesystem::exists(folder)) GTEST_SKIP() << "the corpus is not there";
-  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-    if (entry.path().extension() != ".onnx") continue;
-    SCOPED_TRACE(entry.path().string());
-    const Graph graph = ReadModel(entry.path()).value();
+TEST(Validate, FindsNothingWrongInWholeModels) {
+  for (const auto& path :
+       ModelsIn({"examples", "tests/ops/paddle", "../shared/corpus/onnx/models"})) {
+    SCOPED_TRACE(path);
+    const Graph graph = ReadModel(path).value();
     const Validation validation = Validate(graph, Infer(graph).value(), {.runs = 2}).value();
-    EXPECT_EQ(validation.ops_skipped, 0);
+    EXPECT_EQ(validation.ops_skipped > 0, path.filename() == "lstm.json");  // `rnn` has no kernel.
     for (const Mismatch& mismatch : validation.mismatches) ADD_FAILURE() << mismatch.ToString();
   }
 }
