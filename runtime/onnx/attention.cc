@@ -62,23 +62,33 @@ void Attention(Call& c) {
   const Tensor query = SplitHeads(c[0], c.Int("q_num_heads", 0));
   Tensor key = SplitHeads(c[1], c.Int("kv_num_heads", 0));
   Tensor value = SplitHeads(c[2], c.Int("kv_num_heads", 0));
-  RequireTokens(c, query);
-  RequireTokens(c, key);
-  c.RequireInOnnxRuntime(value.dim(3) > 0, "the values are not empty");
+  // From opset 25, onnxruntime has no kernel and runs the op's definition, which needs less.
+  if (c.node().opset < 25) {
+    RequireTokens(c, query);
+    RequireTokens(c, key);
+  }
   const int64_t past = c.Has(4) ? c[4].dim(2) : 0;
   if (c.Has(4)) {
     key = Concat({c[4], key}, 2);
     value = Concat({c[5], value}, 2);
   }
+  c.RequireInOnnxRuntime(query.dim(1) > 0 && Count(key.dims(1)) > 0 && value.dim(3) > 0,
+                         "there is something to attend to");
   Tensor bias = query.Scalar(0);
   if (c.Has(3)) {
     bias = c[3].dtype() == DType::kBool ? Hiding(c[3], query) : c[3];
     const int64_t missing = bias.dim(-1) > 1 ? std::max<int64_t>(key.dim(2) - bias.dim(-1), 0) : 0;
     if (missing > 0) bias = Pad(bias, -1, 0, missing, Padding::kConstant, bias.Scalar(-kInfinity));
   }
-  if (c.Flag("is_causal")) {
-    const Tensor all = BroadcastTo(query.Scalar(1), {query.dim(2), key.dim(2)});
-    bias = bias + Hiding(Triangle(all, past, /*upper=*/false), query);
+  // How far back and ahead a query sees, or -1 if there is no limit.
+  const int64_t back = std::min(c.Int("left_window_size", -1), kMaxExtent);
+  const int64_t ahead =
+      c.Flag("is_causal") ? 0 : std::min(c.Int("right_window_size", -1), kMaxExtent);
+  if (back >= 0 || ahead >= 0) {
+    Tensor visible = BroadcastTo(query.Scalar(1), {query.dim(2), key.dim(2)});
+    if (back >= 0) visible = Triangle(visible, past - back, /*upper=*/true);
+    if (ahead >= 0) visible = Triangle(visible, past + ahead, /*upper=*/false);
+    bias = bias + Hiding(visible, query);
   }
   const Tensor y = Attend(c, query, key, value, bias);
   c.ReturnAll({c[0].rank() == 4 ? y : MergeHeads(y), key, value});

@@ -11,11 +11,14 @@ void StandardAttention(Op& op) {
   Attention attention = AttendSeparate(op, "q_num_heads", "kv_num_heads");
   op.Require(Mod(attention.query.count, attention.key.count) == 0,
              "each key head serves a whole group of query heads");
-  RequireTokens(op, attention.query);
-  RequireTokens(op, attention.key);
-  RequireFilled(
-      op, {attention.query.count, attention.key.count, attention.key.size, attention.value.size});
+  // From opset 25, onnxruntime has no kernel and runs the op's definition, which needs less.
+  if (op.opset() < 25) {
+    RequireTokens(op, attention.query);
+    RequireTokens(op, attention.key);
+  }
   PrependCache(op, attention, 4);
+  RequireFilled(op,
+                attention.key.Split().From(1) + Shape{attention.query.count, attention.value.size});
   if (op.Has(3) && op.Input(3).shape().rank() > 0) {
     const Shape& mask = op.ShapeOf(3);
     RequireBroadcastsTo(op, mask.Without(-1), attention.Scores().Without(-1));
