@@ -18,6 +18,7 @@ import gzip
 import importlib
 import json
 import pathlib
+import re
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,10 @@ from onnx_runner import onnx, open_session
 # Its expected values count the overhang of ceil_mode as padding. onnxruntime and the other node
 # tests do not, so it is held against onnxruntime.
 DISPUTED = "test_averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True"
+
+
+# These expect 0 for floats out of range, whose result the specification leaves open.
+OVERFLOWING = re.compile(r"test_cast(like)?_FLOAT(16)?_to_U?INT4")
 
 
 def embed(name: str, value: Any) -> list[Any]:
@@ -81,6 +86,12 @@ def main() -> None:
             inputs, outputs = case.data_sets[0]
             if case.name == DISPUTED:
                 outputs = open_session(case.model).run(None, {"x": inputs[0]})
+            if OVERFLOWING.match(case.name):
+                floats, low = (
+                    onnx.numpy_helper.to_array(inputs[0]),
+                    0 if "UINT" in case.name else -8,
+                )
+                inputs = [np.where((low <= floats) & (floats < low + 16), floats, 0), *inputs[1:]]
             write(arguments.folder / f"{case.name}.onnx", case.model, inputs, outputs)
 
 

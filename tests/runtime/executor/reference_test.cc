@@ -47,7 +47,9 @@ TEST_P(References, Agree) {
     SCOPED_TRACE(path.stem().string());
     const absl::StatusOr<Graph> graph = ReadModel(path);
     ASSERT_TRUE(graph.ok()) << graph.status();
-    const auto results = RunGraph(*graph);
+    const bool is_node_test = path.stem().string().starts_with("test_");
+    const auto results =
+        RunGraph(*graph, {}, {.runtime = is_node_test ? Runtime::kSpec : Runtime::kOnnxRuntime});
     if (absl::IsUnimplemented(results.status())) continue;
     ASSERT_TRUE(!graph->main.results.empty() && graph->main.results.size() % 2 == 0);
     ++ran;
@@ -57,8 +59,8 @@ TEST_P(References, Agree) {
     }
   }
   std::cout << "ran " << ran << " of " << paths.size() << "; the rest need a missing kernel\n";
-  // Of the node tests, 64% run. A kernel that gives up must not pass for one that agrees.
-  EXPECT_GT(ran, paths.size() * 3 / 5);
+  // Of the node tests, 70% run. A kernel that gives up must not pass for one that agrees.
+  EXPECT_GT(ran, paths.size() * 2 / 3);
 }
 
 DIMSAT_ON_EVERY_TARGET(References);
