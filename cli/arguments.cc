@@ -86,6 +86,7 @@ void AddCommand(CLI::App& app, const Help& help, void (*add_options)(CLI::App&, 
 void AddSolverOptions(CLI::App& app, SolverArguments& arguments) {
   AddRepeatable(app, "--assume", "P", arguments.assumptions, "Take the condition P to be true");
   AddRepeatable(app, "--int", "NAME", arguments.signed_symbols, "Let the symbol NAME be negative");
+  AddRepeatable(app, "--rules", "FILE", arguments.rule_files, "Read functions and rewrite rules");
   CLI::Option* json = AddJsonFlag(app, arguments.json);
   app.add_flag("--dot", arguments.dot, "Print the e-graph for Graphviz instead")->excludes(json);
   Budgets& budgets = arguments.budgets;

@@ -25,6 +25,7 @@ struct SolverArguments {
   std::string expression;
   std::vector<std::string> assumptions;
   std::vector<std::string> signed_symbols;
+  std::vector<std::string> rule_files;
   Budgets budgets;
   bool json = false;
   bool dot = false;

@@ -36,4 +36,12 @@ absl::Status ReadLines(const std::string& path, absl::FunctionRef<void(std::stri
   return absl::OkStatus();
 }
 
+absl::StatusOr<std::string> ReadText(const std::string& path) {
+  std::string text;
+  const absl::Status status = ReadLines(
+      path, [&text](std::string_view line) { text.append(line).push_back('\n'); }, absl::OkStatus);
+  if (!status.ok()) return status;
+  return text;
+}
+
 }  // namespace dimsat::cli

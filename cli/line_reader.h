@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "absl/functional/function_ref.h"
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 
 namespace dimsat::cli {
 
@@ -17,5 +17,7 @@ inline constexpr size_t kMaxLineBytes = size_t{16} << 20;
 // fails.
 absl::Status ReadLines(const std::string& path, absl::FunctionRef<void(std::string_view)> on_line,
                        absl::FunctionRef<absl::Status()> before_wait);
+
+absl::StatusOr<std::string> ReadText(const std::string& path);
 
 }  // namespace dimsat::cli

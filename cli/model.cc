@@ -36,10 +36,7 @@ absl::StatusOr<Binding> ParseBindings(const std::vector<std::string>& texts) {
 absl::StatusOr<OpRules> ReadOpFiles(const std::vector<std::string>& paths) {
   OpRules rules;
   for (const std::string& path : paths) {
-    std::string text;
-    DIMSAT_RETURN_IF_ERROR(ReadLines(
-        path, [&text](std::string_view line) { text.append(line).push_back('\n'); },
-        absl::OkStatus));
+    DIMSAT_ASSIGN_OR_RETURN(const std::string text, ReadText(path));
     if (const absl::Status declared = rules.Declare(text); !declared.ok()) {
       return ErrorIn("--ops", path, declared);
     }

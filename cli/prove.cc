@@ -8,7 +8,7 @@
 namespace dimsat::cli {
 
 absl::StatusOr<ExitCode> Run(const ProveArguments& arguments) {
-  Solver solver(arguments.budgets);
+  DIMSAT_ASSIGN_OR_RETURN(Solver solver, SolverFor(arguments));
   if (arguments.batch) {
     DIMSAT_RETURN_IF_ERROR(ProveBatch(solver, arguments));
     return ExitCode::kDone;

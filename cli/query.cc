@@ -2,8 +2,19 @@
 
 #include "absl/strings/str_format.h"
 #include "dimsat/status_macros.h"
+#include "line_reader.h"
 
 namespace dimsat::cli {
+
+absl::StatusOr<Solver> SolverFor(const SolverArguments& arguments) {
+  Solver solver(arguments.budgets);
+  for (const std::string& path : arguments.rule_files) {
+    DIMSAT_ASSIGN_OR_RETURN(const std::string text, ReadText(path));
+    if (const absl::Status added = solver.AddRules(text); !added.ok())
+      return ErrorIn("--rules", path, added);
+  }
+  return solver;
+}
 
 Query QueryOf(const SolverArguments& arguments) {
   return {arguments.expression,

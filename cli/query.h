@@ -16,6 +16,9 @@ struct Query {
   std::vector<std::string_view> signed_symbols;
 };
 
+// With the budgets and the rule files.
+absl::StatusOr<Solver> SolverFor(const SolverArguments& arguments);
+
 // The query refers to `arguments`.
 Query QueryOf(const SolverArguments& arguments);
 

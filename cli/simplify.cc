@@ -40,7 +40,7 @@ std::string SimplifiedJson(Solver& solver, const Expression& expression, std::st
 }  // namespace
 
 absl::StatusOr<ExitCode> Run(const SimplifyArguments& arguments) {
-  Solver solver(arguments.budgets);
+  DIMSAT_ASSIGN_OR_RETURN(Solver solver, SolverFor(arguments));
   DIMSAT_RETURN_IF_ERROR(AssumePremises(solver, QueryOf(arguments)));
   const absl::StatusOr<Expression> parsed = solver.Parse(arguments.expression);
   if (!parsed.ok()) return ErrorIn("expression", arguments.expression, parsed.status());

@@ -21,6 +21,7 @@ void WriteAnswer(JsonWriter& json, const Explanation& answer) {
   }
   if (verdict.refuted()) WriteBinding(json.Key("witness"), verdict.witness);
   if (!answer.assumptions.empty()) json.Key("assumptions").Strings(answer.assumptions);
+  if (!answer.trusted.empty()) json.Key("trusted").Strings(answer.trusted);
   if (!answer.steps.empty()) {
     json.Key("steps").BeginArray();
     for (const auto& [name, text] : answer.steps) {

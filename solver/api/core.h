@@ -30,10 +30,13 @@ struct Core : Workspace {
 };
 
 // The symbol called `name`, declared on first use. Empty if the name cannot be such a symbol's.
-std::optional<Id> SymbolNamed(Core& core, std::string_view name, Domain domain);
+std::optional<Id> SymbolNamed(Core& core, std::string_view name, Domain domain,
+                              Origin origin = Origin::kNamed);
 // Declares the symbols of `expr`, and checks that it is ok() and that its functions are declared.
 absl::Status Admit(Core& core, const Expr& expr);
 
+// The user's symbols, and the parts of the assumptions in scope.
+std::vector<Id> StatedTerms(const Core& core);
 // Does the work of a public call that searches.
 template <typename Work>
 auto Query(Core& core, const Work& work) {
@@ -53,6 +56,13 @@ struct Era : std::enable_shared_from_this<Era> {
   TermStore::Mark start = {};
   bool open = true;
 };
+
+// Call after assumptions have been made again, from the era at `first` on. What an outer one now
+// rests on was made while the inner ones were open, so those must not drop it when they end.
+inline void KeepTermsSoFar(Core& core, size_t first) {
+  for (size_t i = first + 1; i < core.open_eras.size(); ++i)
+    core.open_eras[i]->start = core.terms.mark();
+}
 
 struct Access {
   static Fault FaultOf(const Handle& handle) { return handle.fault_; }

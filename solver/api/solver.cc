@@ -5,7 +5,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "api/core.h"
-#include "dimsat/rules.h"
 #include "dimsat/status_macros.h"
 #include "egraph/dot.h"
 #include "ladder/explain.h"
@@ -19,9 +18,9 @@ bool IsUsable(const Core& core, const Handle& handle) {
   return Access::FaultIn(core, handle) == Fault::kNone;
 }
 
-Id DeclareNamed(Core& core, std::string_view name, Domain domain) {
+Id DeclareNamed(Core& core, std::string_view name, Domain domain, Origin origin = Origin::kNamed) {
   if (!core.ended_signed.empty()) core.ended_signed.erase(std::string(name));
-  return core.terms.Declare(std::string(name), domain, Origin::kNamed);
+  return core.terms.Declare(std::string(name), domain, origin);
 }
 
 // Declares the names that the parsed text marks as signed, before any plain use of them.
@@ -153,12 +152,12 @@ std::optional<int64_t> GreatestLowerBound(Solver& solver, const Dim& dim,
 
 }  // namespace
 
-std::optional<Id> SymbolNamed(Core& core, std::string_view name, Domain domain) {
+std::optional<Id> SymbolNamed(Core& core, std::string_view name, Domain domain, Origin origin) {
   if (const std::optional<Id> found = core.terms.FindSymbol(name)) {
     return core.terms.symbol(*found).domain == domain ? found : std::nullopt;
   }
   if (!IsSymbolName(name) || core.terms.FindFunction(name)) return std::nullopt;
-  return DeclareNamed(core, name, domain);
+  return DeclareNamed(core, name, domain, origin);
 }
 
 }  // namespace internal
@@ -196,6 +195,7 @@ void Solver::Scope::EndAlone() {
   core.open_eras.erase(place);
   era_->open = false;
   internal::WithStackRoom([&] { core.prover.PopBelow(above); });
+  KeepTermsSoFar(core, core.open_eras.size() - above);
   internal::Reclaim(era_);
 }
 
@@ -205,6 +205,8 @@ Solver::Solver(const Budgets& budgets) : root_(std::make_shared<Era>()) {
   root_->core->budgets = budgets;
   root_->core->open_eras.push_back(root_.get());
 }
+
+Solver::Solver(Era& root) : root_(root.shared_from_this()) {}
 
 const Budgets& Solver::budgets() const { return root_->core->budgets; }
 
@@ -379,9 +381,9 @@ std::string Solver::ToDot(const Predicate& predicate) {
 Statistics Solver::statistics() const {
   const Core& core = *root_->core;
   Statistics statistics = core.statistics;
-  const std::vector<RewriteRule> rules = AllRewriteRules();
-  for (size_t i = 0; i < rules.size(); ++i) {
-    statistics.rule_firings.emplace(rules[i].name, core.prover.rule_firings()[i]);
+  const std::span<const int64_t> firings = core.prover.rule_firings();
+  for (size_t i = 0; i < core.rules.size(); ++i) {
+    if (core.rules.is_on(i)) statistics.rule_firings[core.rules[i].text.name] = firings[i];
   }
   statistics.terms = static_cast<int64_t>(core.terms.size());
   return statistics;

@@ -24,6 +24,7 @@ std::string Explanation::ToString() const {
     text += " at " + absl::StrJoin(verdict.witness, ", ", absl::PairFormatter(" = "));
   }
   for (const std::string& assumption : assumptions) text += "\n  assuming " + assumption;
+  for (const std::string& rule : trusted) text += "\n  trusting the unproved rule " + rule;
   for (const Step& step : steps)
     absl::StrAppendFormat(&text, "\n  by %s: %s", step.name, step.text);
   for (const Value& value : values) {

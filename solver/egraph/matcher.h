@@ -19,8 +19,8 @@ struct Site {
   Id atom = kNoTerm;
 };
 
-// Calls `found` for each way that `pattern` matches `subject`, until it returns true.
-bool ForEachMatch(const EGraph& graph, const Pattern& pattern, Id subject,
+// Calls `found` for each way that the left side of `rule` matches `subject`, until it returns true.
+bool ForEachMatch(const EGraph& graph, const CompiledRule& rule, Id subject, Remainders remainders,
                   absl::FunctionRef<bool(const Match&, const Site&)> found);
 
 }  // namespace dimsat::internal

@@ -27,11 +27,14 @@ void Saturation::SaturateNode(Id term) {
     const NestedCall call(depth_);
     for (const Id operand : node.operands()) SaturateClass(operand);
     if (graph_.IsStale(term) || (node.kind == Kind::kDiv && Cancel(node))) return;
-    for (const CompiledRule& rule : RulesFor(node.kind)) {
+    for (const size_t index : options_.rules.For(node.kind)) {
+      const CompiledRule& rule = options_.rules[index];
+      if (rule.origin == RuleOrigin::kIndices && options_.remainders != Remainders::kWhole)
+        continue;
       const auto attempt = [&](const Match& match, const Site& site) {
-        return exhausted() || Try(rule, term, match, site);
+        return exhausted() || Try(index, term, match, site);
       };
-      if (ForEachMatch(graph_, rule.pattern, term, attempt)) return;
+      if (ForEachMatch(graph_, rule, term, options_.remainders, attempt)) return;
     }
   } catch (const LimitExceeded&) {
     facts_.Settle();
@@ -53,9 +56,8 @@ bool Saturation::Cancel(const Term& quotient) {
   return true;
 }
 
-Partial Saturation::Instantiate(std::span<const Instruction> code, const Match& match) {
-  Lower(terms_, code, [&](std::string_view variable) { return match[variable[0]]; }, stack_);
-  return stack_[0].Finish(terms_);
+Id Saturation::Side(std::span<const Instruction> code, const Match& match) {
+  return Instantiate(terms_, code, match, stack_, options_.remainders).term;
 }
 
 // The multiple of `left` that lies inside the sum `subject`, if all its summands are there.
@@ -76,19 +78,20 @@ std::optional<Polynomial> Saturation::Cofactor(const Polynomial& left, Id subjec
 }
 
 // True if `subject` now has a smaller form, which makes further rules on it pointless.
-bool Saturation::Try(const CompiledRule& rule, Id subject, const Match& match, const Site& site) {
+bool Saturation::Try(size_t index, Id subject, const Match& match, const Site& site) {
+  const CompiledRule& rule = options_.rules[index];
   std::optional<Polynomial> cofactor;
   if (site.atom != kNoTerm) {
-    cofactor = Cofactor(Expand(terms_, Instantiate(rule.left, match).term), subject, site);
+    cofactor = Cofactor(Expand(terms_, Side(rule.left, match)), subject, site);
     if (!cofactor) return false;
   }
   graph_.terms().interruption().Poll();
   --options_.matches;
-  const Partial guard = Instantiate(rule.guard, match);
+  const Partial guard = Instantiate(terms_, rule.guard, match, stack_);
   if (!proves_(MakeAnd(terms_, guard.defined, guard.term))) return false;
 
-  Id before = Instantiate(rule.left, match).term;
-  Id after = Instantiate(rule.right, match).term;
+  Id before = Side(rule.left, match);
+  Id after = Side(rule.right, match);
   if (cofactor) {
     const Polynomial change = Expand(terms_, after) - Expand(terms_, before);
     before = subject;
@@ -96,7 +99,7 @@ bool Saturation::Try(const CompiledRule& rule, Id subject, const Match& match, c
     const auto length = [&](Id sum) {
       return std::pair(Expand(terms_, sum).summands.size(), terms_[sum].size);
     };
-    if (length(after) >= length(before)) return false;
+    if (!rule.is_thorough() && length(after) >= length(before)) return false;
   } else if (!site.others.empty()) {
     for (Id* side : {&before, &after}) {
       Ids operands = site.others;
@@ -105,9 +108,9 @@ bool Saturation::Try(const CompiledRule& rule, Id subject, const Match& match, c
     }
   }
   const bool is_new = graph_.Find(before) != graph_.Find(after);
-  graph_.Merge(before, after, rule.name);
+  graph_.Merge(before, after, rule.text.name);
   facts_.Settle();
-  if (is_new) ++options_.firings[rule.index];
+  if (is_new) ++options_.firings[index];
   return graph_.Find(subject) == graph_.Find(after) && terms_[after].size < terms_[subject].size;
 }
 

@@ -9,6 +9,7 @@
 #include "absl/functional/function_ref.h"
 #include "egraph/facts.h"
 #include "egraph/matcher.h"
+#include "egraph/rule_book.h"
 
 namespace dimsat::internal {
 
@@ -18,8 +19,11 @@ class Saturation {
     // Nodes that carry this stamp, or one more, are not visited again.
     uint64_t stamp;
     int64_t matches;
-    // Counts merges by CompiledRule::index.
+    const RuleBook& rules;
+    // Counts merges, by index in the book.
     std::span<int64_t> firings;
+    // The rules for indices are used only where remainders stay whole.
+    Remainders remainders = Remainders::kExpanded;
   };
 
   // `proves` is asked about each guard.
@@ -39,9 +43,9 @@ class Saturation {
  private:
   bool IsDone(Id term) const { return graph_.StampOf(term) - options_.stamp <= 1; }
   bool Cancel(const Term& quotient);
-  bool Try(const CompiledRule& rule, Id subject, const Match& match, const Site& site);
+  bool Try(size_t index, Id subject, const Match& match, const Site& site);
   std::optional<Polynomial> Cofactor(const Polynomial& left, Id subject, const Site& site);
-  Partial Instantiate(std::span<const Instruction> code, const Match& match);
+  Id Side(std::span<const Instruction> code, const Match& match);
 
   Facts& facts_;
   EGraph& graph_;

@@ -85,23 +85,23 @@ std::vector<Explanation::Step> StepsOf(Workspace& workspace, std::span<const Par
   return steps;
 }
 
-// Moves each value toward 0 while the binding stays a counterexample.
-void ShrinkWitness(Prover& prover, Partial claim, Binding& witness) {
-  constexpr int64_t kCounted = 32;
-  for (int pass = 0; pass < 4; ++pass) {
-    for (auto& entry : witness) {
-      int64_t& value = entry.second;
-      const auto attempt = [&](int64_t smaller) {
-        const int64_t old = std::exchange(value, smaller);
-        if (Magnitude(smaller) >= Magnitude(old) || !prover.Refutes(witness, claim)) value = old;
-        return value != old;
-      };
-      for (int64_t small = 0; small < kCounted && !attempt(small) && !attempt(-small); ++small) {
-      }
-      for (int64_t step = value / 2; step != 0; step /= 2) attempt(value - step);
-    }
+// The trusted rules without which `suffices` still holds of these assumptions. A rule may serve
+// in a guard or an assumption, so the steps of the proof would not tell.
+std::vector<size_t> NeedlessTrust(Workspace& workspace, std::span<const Partial> assumptions,
+                                  absl::FunctionRef<bool(Prover&)> suffices) {
+  std::vector<size_t> needless;
+  for (const size_t rule : workspace.rules.Trusted()) {
+    needless.push_back(rule);
+    const RulesOff without(workspace.rules, needless);
+    const ScratchTerms scratch(workspace.terms);
+    Prover trial(workspace);
+    AssumeAll(trial, assumptions);
+    if (!suffices(trial)) needless.pop_back();
   }
+  return needless;
 }
+
+bool Conflicts(Prover& prover) { return prover.Contradiction(/*use_smt=*/true).has_value(); }
 
 void AddFailingSides(Prover& prover, Id predicate, Explanation& explanation) {
   TermStore& terms = prover.workspace().terms;
@@ -123,33 +123,59 @@ void AddFailingSides(Prover& prover, Id predicate, Explanation& explanation) {
 
 }  // namespace
 
+void ShrinkWitness(Prover& prover, Partial claim, Binding& witness) {
+  constexpr int64_t kCounted = 32;
+  for (int pass = 0; pass < 4; ++pass) {
+    for (auto& entry : witness) {
+      int64_t& value = entry.second;
+      const auto attempt = [&](int64_t smaller) {
+        const int64_t old = std::exchange(value, smaller);
+        if (Magnitude(smaller) >= Magnitude(old) || !prover.Refutes(witness, claim)) value = old;
+        return value != old;
+      };
+      for (int64_t small = 0; small < kCounted && !attempt(small) && !attempt(-small); ++small) {
+      }
+      for (int64_t step = value / 2; step != 0; step /= 2) attempt(value - step);
+    }
+  }
+}
+
 std::vector<Partial> ConflictingAssumptions(Prover& prover) {
-  const auto conflicts = [](Prover& trial) {
-    return trial.Contradiction(/*use_smt=*/true).has_value();
-  };
-  return conflicts(prover) ? Minimize(prover, conflicts) : std::vector<Partial>();
+  return Conflicts(prover) ? Minimize(prover, Conflicts) : std::vector<Partial>();
 }
 
 Explanation ExplainVerdict(Prover& prover, Partial claim) {
   Explanation explanation{prover.Prove(claim)};
+  Workspace& workspace = prover.workspace();
   std::vector<Partial> used;
+  std::vector<size_t> needless;
   try {
     if (explanation.verdict.refuted()) {
       ShrinkWitness(prover, claim, explanation.verdict.witness);
       AddFailingSides(prover, claim.term, explanation);
     } else if (explanation.verdict.proved()) {
-      used = Minimize(prover, [&](Prover& trial) { return trial.Prove(claim).proved(); });
-      explanation.steps = StepsOf(prover.workspace(), used, claim);
+      const auto proves = [&](Prover& trial) { return trial.Prove(claim).proved(); };
+      used = Minimize(prover, proves);
+      needless = NeedlessTrust(workspace, used, proves);
+      const RulesOff without(workspace.rules, needless);
+      explanation.steps = StepsOf(workspace, used, claim);
     } else if (explanation.verdict.outcome == Outcome::kInconsistent) {
       used = ConflictingAssumptions(prover);
+      needless = NeedlessTrust(workspace, used, Conflicts);
     }
   } catch (const LimitExceeded&) {
     explanation.values.clear();
   }
+  if (explanation.verdict.proved() || explanation.verdict.outcome == Outcome::kInconsistent) {
+    for (const size_t rule : workspace.rules.Trusted()) {
+      if (std::ranges::count(needless, rule) == 0)
+        explanation.trusted.push_back(workspace.rules[rule].text.name);
+    }
+  }
   for (const Partial& fact : used) {
     if (!IsUnusable(fact)) {
       explanation.assumptions.push_back(
-          Print(prover.workspace().terms, fact.term == kTrue ? fact.defined : fact.term));
+          Print(workspace.terms, fact.term == kTrue ? fact.defined : fact.term));
     }
   }
   return explanation;

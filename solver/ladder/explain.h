@@ -9,6 +9,9 @@ namespace dimsat::internal {
 
 Explanation ExplainVerdict(Prover& prover, Partial claim);
 
+// Moves each value toward 0 while the binding stays a counterexample.
+void ShrinkWitness(Prover& prover, Partial claim, Binding& witness);
+
 // Empty if no contradiction is found.
 std::vector<Partial> ConflictingAssumptions(Prover& prover);
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "dimsat/rules.h"
 #include "egraph/extraction.h"
 #include "egraph/saturation.h"
 #include "ladder/definedness.h"
@@ -51,7 +50,10 @@ Prover::Prover(Workspace& workspace)
       facts_(terms_),
       graph_(facts_.graph()),
       assumed_(facts_.Checkpoint()),
-      firings_(AllRewriteRules().size()) {}
+      firings_(workspace.rules.size()) {
+  // A level that is never left, so that AssumeAgain can undo every assumption.
+  Push();
+}
 
 void Prover::ForgetAnswers() {
   version_ = last_version_ += 4;
@@ -75,16 +77,25 @@ void Prover::Pop() {
   levels_.pop_back();
 }
 
-void Prover::PopBelow(size_t above) {
-  std::vector<std::vector<Partial>> kept(above);
+void Prover::PopBelow(size_t above) { Replay(above, /*dropped=*/1); }
+
+void Prover::AssumeAgain() {
+  firings_.resize(workspace_.rules.size());
+  Replay(levels_.size(), /*dropped=*/0);
+}
+
+// Pops `levels` and then `dropped` more, and makes the former again.
+void Prover::Replay(size_t levels, size_t dropped) {
+  std::vector<std::vector<Partial>> kept(levels);
   for (auto level = kept.rbegin(); level != kept.rend(); ++level) {
     level->assign(assumptions_.begin() + static_cast<ptrdiff_t>(levels_.back().assumptions),
                   assumptions_.end());
     Pop();
   }
-  Pop();
+  for (; dropped > 0; --dropped) Pop();
   for (const std::vector<Partial>& level : kept) {
     Push();
+    ForgetAnswers();
     for (const Partial& fact : level) Assume(fact);
   }
 }
@@ -110,7 +121,8 @@ void Prover::Assume(Partial fact) {
 
 void Prover::SaturateAssumptions(size_t first) {
   const auto proves = [&](Id guard) { return Canonical(guard) == kTrue; };
-  Saturation saturation(facts_, {version_, Share(budgets_.rewrites, 8), firings_}, proves);
+  Saturation saturation(facts_, {version_, Share(budgets_.rewrites, 8), workspace_.rules, firings_},
+                        proves);
   for (size_t i = first; i < facts_.enforced().size() && !saturation.exhausted(); ++i) {
     if (terms_[facts_.enforced()[i]].size > 3) saturation.SaturateNode(facts_.enforced()[i]);
   }
@@ -126,15 +138,22 @@ Id Prover::Canonical(Id term) {
 }
 
 // False if the budget ran out.
-bool Prover::Saturate(Id term, Effort effort, int64_t matches) {
+bool Prover::Saturate(Id term, Effort effort, int64_t matches, Remainders remainders) {
   const auto proves = [&](Id guard) {
     return effort == Effort::kDeep ? Holds(guard) : Canonical(guard) == kTrue;
   };
   Canonical(term);
-  Saturation saturation(facts_, {version_ + static_cast<uint64_t>(effort), matches, firings_},
-                        proves);
+  Saturation saturation(
+      facts_,
+      {version_ + static_cast<uint64_t>(effort), matches, workspace_.rules, firings_, remainders},
+      proves);
   saturation.SaturateClass(term);
   return !saturation.exhausted();
+}
+
+Id Prover::SaturateIndex(Id term) {
+  Saturate(term, Effort::kDeep, budgets_.rewrites, Remainders::kWhole);
+  return graph_.Find(term);
 }
 
 std::vector<Id> Prover::ConstraintsAgainst(Id claim, Effort effort) {
@@ -148,7 +167,6 @@ std::vector<Id> Prover::ConstraintsAgainst(Id claim, Effort effort) {
   return constraints;
 }
 
-// Decides a guard, so it does not saturate.
 bool Prover::Holds(Id predicate) {
   const Id canonical = Canonical(predicate);
   if (canonical == kTrue || graph_.contradictory()) return true;
@@ -197,6 +215,13 @@ Verdict Prover::Prove(Partial claim) {
     verdict = Climb(claim);
   } catch (const LimitExceeded& limit) {
     verdict.reason = Describe(limit.fault);
+  }
+  if (verdict.outcome == Outcome::kUnknown) {
+    if (const CompiledRule* rule = RuleAgainstWitness(claim)) {
+      absl::StrAppend(&verdict.reason,
+                      "; no counterexample can be checked against the trusted rule ",
+                      rule->text.name);
+    }
   }
   if (verdict.refuted() || assumptions_.empty()) return verdict;
   // Contradictory assumptions prove anything, which the caller should hear about.
@@ -302,7 +327,18 @@ std::vector<Id> Prover::RootsOf(Partial claim) const {
   return roots;
 }
 
+const CompiledRule* Prover::RuleAgainstWitness(Partial claim) const {
+  if (terms_.functions().empty()) return nullptr;
+  for (const Id id : terms_.PartsOf(RootsOf(claim))) {
+    if (terms_[id].kind != Kind::kCall) continue;
+    const Int function = terms_[terms_[id].operand(0)].constant;
+    if (const CompiledRule* rule = workspace_.rules.RuleConstraining(function)) return rule;
+  }
+  return nullptr;
+}
+
 bool Prover::Refutes(const Binding& binding, Partial claim) {
+  if (RuleAgainstWitness(claim) != nullptr) return false;
   for (const Symbol& symbol : terms_.symbols()) {
     if (symbol.domain == Domain::kNonNegative && binding.at(symbol.name) < 0) return false;
   }

@@ -11,6 +11,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "dimsat/verdict.h"
 #include "egraph/facts.h"
+#include "egraph/rule_book.h"
 #include "search/problem.h"
 #include "search/smt.h"
 #include "terms/operation.h"
@@ -21,6 +22,7 @@ namespace dimsat::internal {
 struct Workspace {
   TermStore terms;
   Budgets budgets;
+  RuleBook rules;
   Smt smt;
 };
 
@@ -37,6 +39,8 @@ class Prover {
   // Pops the level that has `above` others over it, and keeps those.
   void PopBelow(size_t above);
   void Assume(Partial fact);
+  // Call after a change of rules.
+  void AssumeAgain();
   // Call after a change of budgets.
   void ForgetAnswers();
 
@@ -45,6 +49,10 @@ class Prover {
   // The result is defined wherever `expression` is.
   Partial Simplify(Partial expression);
   ValueSet Bounds(Id term);
+  // Decides a guard: quickly, and without saturating. This and the next throw LimitExceeded.
+  bool Holds(Id predicate);
+  // Saturates `term` with the rules for indices too, and gives its representative.
+  Id SaturateIndex(Id term);
   // The rung that shows the assumptions to contradict each other, if one does.
   std::optional<Rung> Contradiction(bool use_smt);
 
@@ -68,6 +76,8 @@ class Prover {
   };
   class Supposing;
 
+  void Replay(size_t levels, size_t dropped);
+  const CompiledRule* RuleAgainstWitness(Partial claim) const;
   Verdict Climb(Partial claim);
   std::optional<Verdict> Conclude(SearchResult result, Rung rung, Partial claim);
   std::optional<Binding> Complete(const Point& point, Partial claim);
@@ -75,9 +85,9 @@ class Prover {
   const SearchResult& ModelOfAssumptions(bool use_smt);
 
   Id Canonical(Id term);
-  bool Saturate(Id term, Effort effort, int64_t matches);
+  bool Saturate(Id term, Effort effort, int64_t matches,
+                Remainders remainders = Remainders::kExpanded);
   void SaturateAssumptions(size_t first);
-  bool Holds(Id predicate);
   std::vector<Id> ConstraintsAgainst(Id claim, Effort effort);
   Id SimplifyTotal(Id term);
 

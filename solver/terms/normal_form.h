@@ -32,6 +32,8 @@ Id MakeOr(TermStore& terms, Id a, Id b);
 
 // Any term but a sum or a symbol, from its kind and operands.
 Id Make(TermStore& terms, Kind kind, std::span<const Id> operands);
+Id MakeSum(TermStore& terms, Int constant, std::span<const Id> operands,
+           std::span<const Int> coefficients);
 // `term` with other operands.
 Id Remake(TermStore& terms, Id term, std::span<const Id> operands);
 

@@ -163,13 +163,15 @@ Partial Operand::Finish(TermStore& terms) const {
   return {truth != kNoTerm ? truth : Intern(terms, number), defined};
 }
 
-void Apply(TermStore& terms, Op op, std::span<Operand> operands) {
+void Apply(TermStore& terms, Op op, std::span<Operand> operands, Remainders remainders) {
   const OperatorInfo& info = InfoOf(op);
   if (operands.size() > 2 || operands.back().defined != kTrue || IsDivision(op)) {
     operands[0].defined = WhenDefined(terms, op, operands);
   }
-  if (info.apply != nullptr) return info.apply(terms, operands);
-  ApplyAtom(terms, *info.kind, operands);
+  if (info.apply == nullptr || (remainders == Remainders::kWhole && op == Op::kMod)) {
+    return ApplyAtom(terms, *info.kind, operands);
+  }
+  info.apply(terms, operands);
 }
 
 }  // namespace internal

@@ -57,8 +57,12 @@ inline const OperatorInfo& InfoOf(Op op) { return AllOperators()[static_cast<siz
 
 inline bool IsDivision(Op op) { return op >= Op::kFloorDiv && op <= Op::kMod; }
 
+// What `x % d` becomes: x - d * (x // d), or an atom of its own.
+enum class Remainders : uint8_t { kExpanded, kWhole };
+
 // Leaves the result in operands[0]. `op` is not a leaf, and the operands have its types. Those
 // of a kCall start with the function's index.
-void Apply(TermStore& terms, Op op, std::span<Operand> operands);
+void Apply(TermStore& terms, Op op, std::span<Operand> operands,
+           Remainders remainders = Remainders::kExpanded);
 
 }  // namespace dimsat::internal

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/container/flat_hash_set.h"
+
 namespace dimsat::internal {
 namespace {
 
@@ -114,6 +116,18 @@ Ids TermStore::SymbolsOf(std::span<const Id> roots) const {
   std::sort(found.begin(), found.end());
   found.erase(std::unique(found.begin(), found.end()), found.end());
   return found;
+}
+
+std::vector<Id> TermStore::PartsOf(std::span<const Id> roots) const {
+  absl::flat_hash_set<Id> seen(roots.begin(), roots.end());
+  std::vector<Id> parts(seen.begin(), seen.end());
+  for (size_t i = 0; i < parts.size(); ++i) {
+    for (const Id operand : terms_[parts[i]]->operands()) {
+      if (seen.insert(operand).second) parts.push_back(operand);
+    }
+  }
+  std::sort(parts.begin(), parts.end());
+  return parts;
 }
 
 bool TermStore::Contains(Id term, Id part) const {

@@ -108,6 +108,8 @@ class TermStore {
 
   // The symbols inside `roots`, in the order of their declaration.
   Ids SymbolsOf(std::span<const Id> roots) const;
+  // `roots` and all that is inside them, each once, in the order of their ids.
+  std::vector<Id> PartsOf(std::span<const Id> roots) const;
   bool Contains(Id term, Id part) const;
 
   Mark mark() const { return {terms_.size(), symbols_.size(), block_, used_}; }

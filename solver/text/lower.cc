@@ -15,7 +15,8 @@ Operand IndexOfFunction(const TermStore& terms, std::string_view name, size_t ar
 }  // namespace
 
 void Lower(TermStore& terms, std::span<const Instruction> code,
-           absl::FunctionRef<Id(std::string_view)> resolve_name, std::vector<Operand>& stack) {
+           absl::FunctionRef<Id(std::string_view)> resolve_name, std::vector<Operand>& stack,
+           Remainders remainders) {
   stack.clear();
   for (const Instruction& instruction : code) {
     if (instruction.op == Op::kNumber) {
@@ -31,13 +32,14 @@ void Lower(TermStore& terms, std::span<const Instruction> code,
                      IndexOfFunction(terms, instruction.name, arity));
         ++arity;
       }
-      Apply(terms, instruction.op, std::span(stack).last(arity));
+      Apply(terms, instruction.op, std::span(stack).last(arity), remainders);
       for (size_t i = 1; i < arity; ++i) stack.pop_back();
     }
   }
 }
 
-Operand LowerPart(TermStore& terms, const Expr& part, std::vector<Operand> operands) {
+Operand LowerPart(TermStore& terms, const Expr& part, std::vector<Operand> operands,
+                  Remainders remainders) {
   const ExprNode& node = ExprNode::Of(part);
   if (!part.ok()) throw LimitExceeded{node.fault};
   if (node.op == Op::kNumber) return {Polynomial::Number(node.value)};
@@ -52,7 +54,7 @@ Operand LowerPart(TermStore& terms, const Expr& part, std::vector<Operand> opera
   if (node.op == Op::kCall) {
     operands.insert(operands.begin(), IndexOfFunction(terms, node.name, operands.size()));
   }
-  Apply(terms, node.op, operands);
+  Apply(terms, node.op, operands, remainders);
   return std::move(operands[0]);
 }
 

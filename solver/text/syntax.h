@@ -37,10 +37,12 @@ Expr TreeOf(std::span<const Instruction> code,
 // The symbols and functions of `expr` must be declared.
 Partial Lower(TermStore& terms, const Expr& expr);
 // One step of that.
-Operand LowerPart(TermStore& terms, const Expr& part, std::vector<Operand> operands);
+Operand LowerPart(TermStore& terms, const Expr& part, std::vector<Operand> operands,
+                  Remainders remainders = Remainders::kExpanded);
 
 // Builds the terms of `code`, leaving its values on `stack`.
 void Lower(TermStore& terms, std::span<const Instruction> code,
-           absl::FunctionRef<Id(std::string_view)> resolve_name, std::vector<Operand>& stack);
+           absl::FunctionRef<Id(std::string_view)> resolve_name, std::vector<Operand>& stack,
+           Remainders remainders = Remainders::kExpanded);
 
 }  // namespace dimsat::internal

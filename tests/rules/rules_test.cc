@@ -89,6 +89,14 @@ TEST(RulesTest, FalseRulesAreCaught) {
   EXPECT_TRUE(Exhaust({"ignores-rounding", "scale32(x, c, 1)", "x * c"}).found_counterexample);
 }
 
+TEST(RulesTest, EachOneCompiles) {
+  const Statistics statistics = Solver().statistics();
+  for (const auto& [name, left, right, guard, for_indices] : AllRewriteRules()) {
+    EXPECT_TRUE(statistics.rule_firings.contains(std::string(name))) << Solver().AddRule(
+        {std::string(name), std::string(left), std::string(right), std::string(guard)});
+  }
+}
+
 TEST(RulesTest, EachOneFires) {
   Solver solver({.smt_rlimit = 0});
   RandomQueries queries(1);

@@ -15,6 +15,8 @@ struct RewriteRule {
   std::string_view left;
   std::string_view right;
   std::string_view guard = "True";
+  // Used only by Solver::Cheapest, for which `x % d` is an atom and not x - d * (x // d).
+  bool for_indices = false;
 };
 
 std::vector<RewriteRule> AllRewriteRules();

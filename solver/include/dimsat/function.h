@@ -4,8 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
+#include <string>
 
 #include "dimsat/verdict.h"
 
@@ -15,6 +17,8 @@ namespace dimsat {
 // answer every time, and must not throw or use the solver. The solver tries any arguments, and a
 // copy of the solver calls the same evaluator, perhaps on another thread.
 using Evaluator = std::function<std::optional<int64_t>(std::span<const int64_t> arguments)>;
+// By the name of the function.
+using Evaluators = std::map<std::string, Evaluator, std::less<>>;
 
 // A function has an integer value at all integer arguments.
 struct FunctionSpec {

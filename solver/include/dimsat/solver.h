@@ -6,7 +6,7 @@
 //   solver.Prove(FloorDiv(n, 4) * 4 == n).proved();  // true
 //   solver.Simplify(CeilDiv(n, 2));                  // n // 2
 //
-// Not thread-safe: queries fill caches. Separate solvers share nothing and may run in parallel.
+// Not thread-safe: queries fill caches. Separate solvers may run in parallel; see Copy.
 #pragma once
 
 #include <cstdint>
@@ -22,12 +22,16 @@
 #include "dimsat/dim.h"
 #include "dimsat/expr.h"
 #include "dimsat/function.h"
+#include "dimsat/user_rule.h"
 #include "dimsat/verdict.h"
 
 namespace dimsat {
 
 // Whether `name` is an ASCII identifier that is neither a Python keyword nor one of our functions.
 bool IsSymbolName(std::string_view name);
+
+using DimOrPredicate = std::variant<Dim, Predicate>;
+struct LoadedSolver;
 
 class Solver {
  public:
@@ -51,6 +55,27 @@ class Solver {
   explicit Solver(const Budgets& budgets = {});
   Solver(Solver&&) noexcept = default;
   Solver& operator=(Solver&&) noexcept = default;
+
+  // A separate solver with the same budgets, symbols, functions and rules, and with the assumptions
+  // now in scope as its permanent ones. Several threads may copy a solver that none is using.
+  Solver Copy() const;
+  // The same expression in this solver, with symbols and functions matched by name and declared if
+  // they are new. Not ok() if one is declared otherwise here. It only reads the other solver.
+  Dim Import(const Dim& dim);
+  Predicate Import(const Predicate& predicate);
+  // Another handle on the very solver that made `expression`. Empty for a constant.
+  static std::optional<Solver> Of(const internal::Handle& expression);
+
+  // All that Copy keeps except evaluators, and some expressions, as text. Fails if one of those is
+  // not ok() or is from another solver.
+  absl::StatusOr<std::string> Save(const std::vector<DimOrPredicate>& expressions = {}) const;
+  // Each function that had an evaluator needs it again. Rules are checked again.
+  static absl::StatusOr<LoadedSolver> Load(std::string_view text,
+                                           const Evaluators& evaluators = {});
+  // Only the expressions, with the symbols and functions that they use.
+  absl::StatusOr<std::string> SaveExpressions(const std::vector<DimOrPredicate>& expressions) const;
+  // Imports the expressions of what Save or SaveExpressions wrote.
+  absl::StatusOr<std::vector<DimOrPredicate>> LoadExpressions(std::string_view text);
 
   const Budgets& budgets() const;
   void set_budgets(const Budgets& budgets);
@@ -80,6 +105,18 @@ class Solver {
   absl::Status DeclareFunction(std::string_view name, FunctionSpec spec = {});
   // Not ok() unless a function of that name and arity is declared.
   Dim Call(std::string_view function, const std::vector<Dim>& arguments);
+
+  // Adds a rewrite rule, for the life of the solver. It is sampled, and then goes up the ladder as
+  // far as Z3, with no assumptions and ten times the default budgets. InvalidArgument gives the
+  // counterexample to a false rule, trusted or not; FailedPrecondition says that it needs trust.
+  absl::Status AddRule(const UserRule& rule);
+  // The functions and rules of a rule file: all of them, or on an error none.
+  //
+  //   function 0 <= length(i) <= 64
+  //   trust row-length: offset(i + 1) -> offset(i) + length(i) if i >= 0
+  absl::Status AddRules(std::string_view text);
+  // Stops using a rule, the user's or a built-in one.
+  absl::Status RemoveRule(std::string_view name);
 
   // Read Python syntax, or Paddle's DimExpr spelling. A new name is declared non-negative, unless
   // the text has `signed(name)`, or the name was signed in a scope that has ended. An error gives
@@ -137,7 +174,14 @@ class Solver {
   Statistics statistics() const;
 
  private:
+  explicit Solver(internal::Era& root);
+
   std::shared_ptr<internal::Era> root_;
+};
+
+struct LoadedSolver {
+  Solver solver;
+  std::vector<DimOrPredicate> expressions;
 };
 
 }  // namespace dimsat

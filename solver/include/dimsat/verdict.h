@@ -75,6 +75,8 @@ struct Explanation {
   std::vector<Step> steps;
   // For kRefuted: both sides of each comparison that fails at the witness.
   std::vector<Value> values;
+  // For kProved and kInconsistent: the rules that it rests on and that were trusted, not proved.
+  std::vector<std::string> trusted;
 
   // Several lines for a person, the first of which is the outcome.
   std::string ToString() const;
