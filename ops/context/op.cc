@@ -6,7 +6,6 @@
 
 #include "absl/strings/str_format.h"
 #include "context/context.h"
-#include "context/queries.h"
 
 namespace dimsat {
 namespace {
@@ -129,9 +128,8 @@ Dim Op::Unknown(const Dim& min, const Dim& max) {
 
 Symbolic Op::Instantiate(const Symbolic& typical) {
   if (typical.is_list() && typical.typical() == nullptr) {
-    std::vector<Symbolic> items(typical.items().begin(), typical.items().end());
-    for (Symbolic& item : items) item = Instantiate(item);
-    return SameKindAs(typical, Symbolic::List(std::move(items), typical.dtype()));
+    return MapItems(typical, typical.length(),
+                    [this](const Symbolic& item) { return Instantiate(item); });
   }
   if (!typical.ranked() || IsComplete(typical)) return typical;
   Shape shape;
@@ -180,6 +178,27 @@ void Op::Overwrite(int i, Symbolic value) {
   if (!Has(i)) return;
   context_.values.Overwrite(node_.input(static_cast<size_t>(i)), node_.output(0),
                             ok() ? std::move(value) : Symbolic());
+}
+
+std::optional<int64_t> ConstantOf(Op& op, const Element& element) {
+  const std::optional<Dim> dim = element.dim();
+  return dim ? op.Simplify(*dim).AsConstant() : std::nullopt;
+}
+
+bool AtLeast(Op& op, const Dim& dim, int64_t bound) {
+  if (const std::optional<int64_t> constant = dim.AsConstant()) return *constant >= bound;
+  if (!dim.ok()) return false;
+  const Range range = op.context().solver.Bounds(dim);
+  if (range.min && *range.min >= bound) return true;
+  return range.max.value_or(bound) >= bound && op.Proves(dim >= bound);
+}
+
+Predicate IsEmpty(Op& op, const Shape& shape) {
+  Predicate empty = false;
+  for (const Dim& dim : shape) {
+    if (!AtLeast(op, dim, 1)) empty = empty || dim == 0;
+  }
+  return empty;
 }
 
 }  // namespace dimsat

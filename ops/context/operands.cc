@@ -1,10 +1,8 @@
 // What a rule reads: its node's operands and attributes.
 #include <algorithm>
-#include <utility>
 
 #include "absl/strings/str_format.h"
 #include "context/context.h"
-#include "context/queries.h"
 
 namespace dimsat {
 namespace {

@@ -1,7 +1,6 @@
 // Tells a size that depends on tensor contents from one that the rules have only lost track of.
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
 #include "context/symbol_table.h"

@@ -78,9 +78,7 @@ class BranchJoin {
     return entry->second;
   }
 
-  Element Integer(const Element& a, const Element& b) {
-    return Either(a.dim().value_or(NoDim()), b.dim().value_or(NoDim()));
-  }
+  Element Integer(const Element& a, const Element& b) { return Either(a.AsDim(), b.AsDim()); }
 
   // In a loop, what is known of `a and b` can still bound the trip count.
   Element Truth(const Element& a, const Element& b) {

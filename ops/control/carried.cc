@@ -11,7 +11,7 @@ namespace dimsat {
 namespace {
 
 Dim IntegerAt(const Symbolic& tensor, size_t i) {
-  return i < tensor.elements().size() ? tensor.elements()[i].dim().value_or(NoDim()) : NoDim();
+  return i < tensor.elements().size() ? tensor.elements()[i].AsDim() : NoDim();
 }
 
 bool IsTuple(const Symbolic& list, size_t size) {

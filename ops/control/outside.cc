@@ -11,20 +11,13 @@ Symbolic Generalize(Op& op, const Symbolic& value, size_t symbol_count) {
   const auto keep = [&](const Dim& x) {
     return op.context().symbols.Within(x, symbol_count) ? x : NoDim();
   };
-  if (const Symbolic* typical = value.typical()) {
-    return SameKindAs(
-        value, Symbolic::Repeated(keep(value.length()), Generalize(op, *typical, symbol_count)));
-  }
-  if (value.is_list()) {
-    std::vector<Symbolic> items;
-    for (const Symbolic& item : value.items()) items.push_back(Generalize(op, item, symbol_count));
-    return SameKindAs(value, Symbolic::List(std::move(items), value.dtype()));
-  }
+  const auto general = [&](const Symbolic& item) { return Generalize(op, item, symbol_count); };
+  if (value.is_list()) return MapItems(value, keep(value.length()), general);
   if (!value.ranked()) return value;
   Shape shape;
   for (const Dim& dim : value.shape()) shape.Append(keep(dim));
   std::vector<Element> elements;
-  for (const Element& e : value.elements()) elements.emplace_back(keep(e.dim().value_or(NoDim())));
+  for (const Element& e : value.elements()) elements.emplace_back(keep(e.AsDim()));
   return Symbolic::Tensor(value.dtype(), std::move(shape), std::move(elements));
 }
 

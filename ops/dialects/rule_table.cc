@@ -1,8 +1,18 @@
 #include <algorithm>
 
+#include "absl/strings/str_cat.h"
 #include "dimsat/dialect.h"
 
 namespace dimsat {
+
+void RuleTable::Rule::operator()(Op& op) const {
+  if (max_operands >= 0 && op.input_count() > max_operands) {
+    op.Check(false,
+             absl::StrCat("it has at most ", max_operands, " operands, not ", op.input_count()));
+  } else {
+    function != nullptr ? function(op) : op.Apply(signature);
+  }
+}
 
 void RuleTable::Add(std::string_view names, const Rule& rule) {
   while (!names.empty()) {

@@ -67,7 +67,13 @@ class ShapePolisher {
   }
 
   void Polish(Symbolic& value) {
-    if (value.is_list()) return PolishList(value);
+    if (value.is_list()) {
+      value = MapItems(value, Polish(value.length()), [this](Symbolic item) {
+        Polish(item);
+        return item;
+      });
+      return;
+    }
     const Shape& shape = value.shape();
     const auto stays = [&](const Dim& dim) { return dim.AsConstant() || Polish(dim).SameAs(dim); };
     if (std::all_of(shape.begin(), shape.end(), stays)) return;
@@ -77,15 +83,6 @@ class ShapePolisher {
   }
 
  private:
-  void PolishList(Symbolic& list) {
-    std::vector<Symbolic> items(list.items().begin(), list.items().end());
-    if (list.typical() != nullptr) items.push_back(*list.typical());
-    for (Symbolic& item : items) Polish(item);
-    list = SameKindAs(list, list.typical() != nullptr
-                                ? Symbolic::Repeated(Polish(list.length()), std::move(items[0]))
-                                : Symbolic::List(std::move(items), list.dtype()));
-  }
-
   Context& context_;
   const std::vector<Replacement> replacements_;
 };

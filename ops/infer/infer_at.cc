@@ -1,5 +1,4 @@
 // The last word on given sizes: the formulas first, and then inference again with the numbers.
-#include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_format.h"

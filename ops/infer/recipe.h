@@ -1,7 +1,6 @@
 // How an inference was made, so that it can be made again in another way.
 #pragma once
 
-#include <memory>
 #include <vector>
 
 #include "absl/status/statusor.h"

@@ -1,6 +1,5 @@
 #include "infer/shared_names.h"
 
-#include <algorithm>
 #include <map>
 #include <set>
 #include <vector>

@@ -9,7 +9,6 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "context/queries.h"
 #include "value/strides.h"
 
 namespace dimsat {

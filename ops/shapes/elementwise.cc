@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "context/context.h"
-#include "context/queries.h"
 #include "shapes/real.h"
 #include "value/index_range.h"
 #include "value/strides.h"
@@ -37,7 +36,7 @@ Element IfWithin(Op& op, const Dim& x, int bits) {
 // What `integer` becomes in a tensor of `dtype`, which wraps what it cannot hold.
 Element Stored(Op& op, const Element& integer, DType dtype) {
   if (dtype == DType::kBool || !integer.known()) return integer;
-  const Dim x = integer.dim().value_or(NoDim());
+  const Dim x = integer.AsDim();
   if (dtype == DType::kInt64)
     return op.context().magnitudes.FitsInt64(x) ? integer : IfWithin(op, x, 63);
   if (dtype == DType::kInt32) return IfWithin(op, x, 31);
@@ -100,12 +99,12 @@ Element BinaryElement(Op& op, BinaryOp kind, const Element& a, const Element& b,
   const std::optional<Dim> x = a.dim();
   const std::optional<Dim> y = b.dim();
   if (x && !y && kind == BinaryOp::kPow) {
-    return FloatBinary(op, kind, a, b, DType::kFloat64).dim().value_or(NoDim());
+    return FloatBinary(op, kind, a, b, DType::kFloat64).AsDim();
   }
   if (!x || !y) return {};
   if (kind >= BinaryOp::kEqual) {
     if (op.context().position.in_loop()) op.context().position.comparisons.push_back(*x - *y);
-    const Predicate claim = IntegerBinary(kind, *x, *y).truth().value_or(Predicate::Unknown());
+    const Predicate claim = IntegerBinary(kind, *x, *y).AsPredicate();
     const std::optional<bool> decided = op.Decide(claim);
     return decided ? Predicate(*decided) : claim;
   }
@@ -122,7 +121,7 @@ Element BinaryElement(Op& op, BinaryOp kind, const Element& a, const Element& b,
     }
   }
   const Element formula = IntegerBinary(kind, *x, *y);
-  const Dim result = op.Simplify(formula.dim().value_or(NoDim()));
+  const Dim result = op.Simplify(formula.AsDim());
   if (constant && !result.AsConstant()) return {};
   if (!formula.known() && kind != BinaryOp::kPow)
     op.Warn("an element is left unknown: its formula is too large");
@@ -144,7 +143,7 @@ bool IsUniform(const Extremes& x) { return x.least.SameAs(x.greatest); }
 
 std::optional<Extremes> OrderExtremes(Op& op, BinaryOp kind, const Extremes& a, const Extremes& b) {
   const auto at = [&](const Dim& x, const Dim& y) {
-    return op.Decide(IntegerBinary(kind, x, y).truth().value_or(Predicate::Unknown()));
+    return op.Decide(IntegerBinary(kind, x, y).AsPredicate());
   };
   if (kind < BinaryOp::kLess && !(IsUniform(a) && IsUniform(b))) return std::nullopt;
   const std::optional<bool> verdict = at(a.least, b.greatest);
@@ -163,7 +162,7 @@ std::optional<Extremes> BinaryExtremes(Op& op, BinaryOp kind, const Symbolic& a,
   if (!uniform && !AreIndependent(a.shape(), b.shape())) return std::nullopt;
 
   const auto corner = [&](const Dim& left, const Dim& right) {
-    return BinaryElement(op, kind, left, right, a.dtype()).dim().value_or(NoDim());
+    return BinaryElement(op, kind, left, right, a.dtype()).AsDim();
   };
   switch (kind) {
     case BinaryOp::kMul:
@@ -199,7 +198,7 @@ Element UnaryElement(Op& op, UnaryOp kind, const Element& x, DType dtype) {
     case UnaryOp::kRelu:
       return binary(BinaryOp::kMax, x, Dim(0));
     case UnaryOp::kNot:
-      return !x.truth().value_or(Predicate::Unknown());
+      return !x.AsPredicate();
     case UnaryOp::kFloor:
     case UnaryOp::kCeil:
       return RoundFloat(op, x, kind == UnaryOp::kFloor ? RoundTo::kFloor : RoundTo::kCeil);
@@ -329,7 +328,7 @@ Symbolic Where(Op& op, const Symbolic& condition, const Symbolic& a, const Symbo
 Symbolic CastTo(Op& op, const Symbolic& x, DType dtype) {
   if (x.is_tensor() && x.dtype() == dtype) return x;
   const auto cast = [&](const Element& e) -> Element {
-    if (dtype == DType::kBool) return e.truth().value_or(Predicate::Unknown());
+    if (dtype == DType::kBool) return e.AsPredicate();
     if (IsFloat(dtype)) return ToFloat(e, dtype);
     // Types of under 8 bits round, each runtime in its own way.
     if (IsFloat(x.dtype()) && BitWidth(dtype) < 8 && !e.dim()) return {};
@@ -348,7 +347,7 @@ Symbolic Filled(DType dtype, const Shape& shape, const Element& element) {
   if (count && element.known() && (!IsFloat(dtype) || *count <= kMaxTrackedFloats)) {
     return Symbolic::Tensor(dtype, shape, std::vector(static_cast<size_t>(*count), element));
   }
-  const Dim value = IsInteger(dtype) ? element.dim().value_or(NoDim()) : NoDim();
+  const Dim value = IsInteger(dtype) ? element.AsDim() : NoDim();
   return WithExtremes(Symbolic::Tensor(dtype, shape), Extremes{value, value});
 }
 
@@ -358,7 +357,7 @@ Element ElementOf(DType dtype, double number) {
   if (!IsInteger(dtype)) return {};
   const double end = std::ldexp(1, BitWidth(dtype) - (IsUnsigned(dtype) ? 0 : 1));
   if (!(number < end && number >= (IsUnsigned(dtype) ? 0 : -end))) return {};
-  return Element::Float(std::trunc(number)).dim().value_or(NoDim());
+  return Element::Float(std::trunc(number)).AsDim();
 }
 
 Symbolic FromConstant(const Constant& constant, std::string* problem) {

@@ -1,11 +1,9 @@
 #include "dimsat/shapes/indexing.h"
 
-#include <algorithm>
 #include <memory>
 #include <utility>
 
 #include "context/context.h"
-#include "context/queries.h"
 #include "dimsat/shapes/elementwise.h"
 #include "shapes/real.h"
 #include "value/index_range.h"
@@ -97,7 +95,7 @@ const IndexRange::Progression* ProgressionAlong(const Symbolic& x, int64_t axis)
 
 Symbolic SliceOnce(Op& op, const Symbolic& x, int64_t axis, const AxisSlice& slice) {
   const Cut cut = SliceAxis(op, x.shape()[axis], slice);
-  const Dim step = slice.step.dim().value_or(NoDim());
+  const Dim step = slice.step.AsDim();
   if (cut.count.SameAs(x.shape()[axis]) && IsOne(step)) return x;
   Shape shape = x.shape().With(axis, cut.count);
   if (const IndexRange::Progression* run = ProgressionAlong(x, axis)) {
@@ -212,7 +210,7 @@ Symbolic Gather(Op& op, const Symbolic& x, const Symbolic& indices, int64_t axis
       elements = GatherElements(op, x, indices, axis);
     } else if (const IndexRange::Progression* run = ProgressionAlong(x, axis)) {
       for (const Element& element : indices.elements()) {
-        const Dim index = element.dim().value_or(NoDim());
+        const Dim index = element.AsDim();
         const Dim place = op.Choose(index < 0, index + x.shape()[axis], index);
         elements.emplace_back(op.Simplify(run->start + run->step * place));
       }

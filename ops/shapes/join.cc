@@ -54,7 +54,7 @@ Symbolic Common(Op& op, const Symbolic& a, const Symbolic& b) {
     return x.SameAs(y) || op.Proves(x == y) ? x : NoDim();
   };
   const auto elements = [&](const Element& x, const Element& y, DType) {
-    return Element(extents(x.dim().value_or(NoDim()), y.dim().value_or(NoDim())));
+    return Element(extents(x.AsDim(), y.AsDim()));
   };
   return Join(op, a, b, {extents, elements});
 }

@@ -4,7 +4,6 @@
 #include <numeric>
 #include <utility>
 
-#include "context/queries.h"
 #include "dimsat/shapes/elementwise.h"
 #include "value/index_range.h"
 #include "value/strides.h"

@@ -1,11 +1,9 @@
 #include "dimsat/shapes/lists.h"
 
-#include <algorithm>
 #include <optional>
 #include <utility>
 #include <vector>
 
-#include "context/queries.h"
 #include "dimsat/shapes/layout.h"
 #include "shapes/join.h"
 
@@ -22,7 +20,7 @@ std::vector<Symbolic> CopyItems(const Symbolic& list) {
 std::optional<ptrdiff_t> Locate(Op& op, const Symbolic& list, const Element& position, int spare) {
   constexpr std::string_view kExists = "the position is in the list";
   op.Check(!list.is_tensor(), "the operand is a list");
-  const Dim place = position.dim().value_or(NoDim());
+  const Dim place = position.AsDim();
   op.RequireAtMost(1 - spare, list.length(), kExists);
   op.RequireRelation(place >= -list.length() && place < list.length() + spare, place, list.length(),
                      kExists);
@@ -80,7 +78,7 @@ Symbolic EraseItem(Op& op, const Symbolic& list, const Element& position) {
 }
 
 Symbolic WriteItem(Op& op, const Symbolic& list, const Element& position, const Symbolic& item) {
-  const Dim place = position.dim().value_or(NoDim());
+  const Dim place = position.AsDim();
   if (op.Proves(place == list.length())) return InsertItem(op, list, list.length(), item);
   if (op.Proves(place < list.length())) {
     const std::optional<ptrdiff_t> index = Locate(op, list, position, 0);

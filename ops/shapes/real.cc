@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "context/context.h"
-#include "context/queries.h"
 #include "value/strides.h"
 
 namespace dimsat {
@@ -210,10 +209,10 @@ Element ConstantPower(double base, double exponent, DType dtype) {
 Element ToFloat(const Element& x, DType dtype) {
   if (!IsFollowed(dtype)) {
     // These are the same in every float type of 16 bits.
-    const std::optional<int64_t> small = x.dim().value_or(NoDim()).AsConstant();
+    const std::optional<int64_t> small = x.AsDim().AsConstant();
     return BitWidth(dtype) == 16 && small >= -256 && small <= 256 ? x : Element();
   }
-  const std::optional<int64_t> integer = x.dim().value_or(NoDim()).AsConstant();
+  const std::optional<int64_t> integer = x.AsDim().AsConstant();
   if (integer && dtype == DType::kFloat32) return Element::Float(static_cast<float>(*integer));
   if (const std::optional<double> number = x.number()) return Narrowed(*number, dtype);
   std::optional<Real> real = AsReal(x);

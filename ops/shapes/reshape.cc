@@ -2,7 +2,6 @@
 #include <optional>
 #include <utility>
 
-#include "context/queries.h"
 #include "dimsat/shapes/layout.h"
 #include "value/strides.h"
 
@@ -87,7 +86,7 @@ Symbolic Reshape(Op& op, const Symbolic& x, const std::vector<Element>& target, 
   if (!op.ok()) return Symbolic::Unranked(x.dtype());
   std::vector<Dim> asked;
   asked.reserve(target.size());
-  for (const Element& element : target) asked.push_back(element.dim().value_or(NoDim()));
+  for (const Element& element : target) asked.push_back(element.AsDim());
   Shape result = std::move(asked);
 
   std::optional<int64_t> rest;    // Where the -1 is.

@@ -46,7 +46,7 @@ Dim ScaleExtent(Op& op, const Dim& extent, const Element& scale) {
   const Element factor = scale.real() != nullptr ? scale : ToFloat(scale, DType::kFloat32);
   const Element product =
       FloatBinary(op, BinaryOp::kMul, ToFloat(extent, DType::kFloat32), factor, DType::kFloat32);
-  return RoundFloat(op, product, RoundTo::kFloor).dim().value_or(NoDim());
+  return RoundFloat(op, product, RoundTo::kFloor).AsDim();
 }
 
 }  // namespace dimsat

@@ -156,10 +156,10 @@ Symbolic Symbolic::Optional(Symbolic list) {
 std::optional<Extremes> Symbolic::extremes() const {
   if (elements_.empty()) return range_ != nullptr ? range_->whole : std::nullopt;
   if (IsFloat(dtype_)) return std::nullopt;
-  const Dim first = elements_[0].dim().value_or(NoDim());
+  const Dim first = elements_[0].AsDim();
   Extremes extremes = {first, first};
   for (const Element& element : std::span(elements_).subspan(1)) {
-    const Dim next = element.dim().value_or(NoDim());
+    const Dim next = element.AsDim();
     extremes = {Min(extremes.least, next), Max(extremes.greatest, next)};
   }
   return extremes.least.ok() && extremes.greatest.ok() ? std::optional(extremes) : std::nullopt;
@@ -221,6 +221,15 @@ bool IsComplete(const Symbolic& typical) {
 Symbolic SameKindAs(const Symbolic& model, Symbolic list) {
   if (model.kind() != Symbolic::Kind::kOptional) return list;
   return Symbolic::Optional(std::move(list));
+}
+
+Symbolic MapItems(const Symbolic& list, const Dim& length,
+                  absl::FunctionRef<Symbolic(const Symbolic&)> change) {
+  if (list.typical() != nullptr)
+    return SameKindAs(list, Symbolic::Repeated(length, change(*list.typical())));
+  std::vector<Symbolic> items;
+  for (const Symbolic& item : list.items()) items.push_back(change(item));
+  return SameKindAs(list, Symbolic::List(std::move(items), list.dtype()));
 }
 
 Element OnlyElement(const Symbolic& tensor) {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "dimsat/op.h"
+#include "dimsat/shapes/elementwise.h"
 
 namespace dimsat {
 
@@ -20,5 +20,15 @@ Symbolic ShapeVector(Op& op, DType dtype);
 Shape FreshShape(Op& op, int64_t rank);
 // `shape`, with 1 for its axes from `begin` up to `end`.
 Shape WithOnes(Shape shape, int64_t begin, int64_t end = kMaxRank);
+
+template <UnaryOp kKind>
+void UnaryRule(Op& op) {
+  op.Return(Unary(op, kKind, op.Input(0)));
+}
+
+template <BinaryOp kKind>
+void BinaryRule(Op& op) {
+  op.Return(Binary(op, kKind, op.Input(0), op.Input(1)));
+}
 
 }  // namespace dimsat

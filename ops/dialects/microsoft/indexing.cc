@@ -5,27 +5,21 @@
 #include "dimsat/shapes/layout.h"
 
 namespace dimsat::onnx::microsoft {
-namespace {
-
-void PadAllAxes(Op& op) {
-  Shape x = op.ShapeOf(0);
-  const Shape pads = op.Integers(1);
-  op.Check(pads.rank() == 2 * x.rank(), "each axis has two pads");
-  for (int64_t i = 0; i < x.rank(); ++i) x.Set(i, PadExtent(op, x[i], pads[i], pads[x.rank() + i]));
-  op.Return(x);
-}
-
-void RangeWithDefaultStep(Op& op) {
-  const Element step = op.Has(2) ? OnlyElement(op.Input(2)) : ElementOf(op.Type(0), 1);
-  op.Return(Arange(op, op.Type(0), OnlyElement(op.Input(0)), OnlyElement(op.Input(1)), step));
-}
-
-}  // namespace
 
 void AddIndexingRules(RuleTable& table) {
   table.Add("GatherND", [](Op& op) { op.Return(GatherNd(op, op.Input(0), op.Input(1), 0)); });
-  table.Add("Pad", PadAllAxes);
-  table.Add("Range", RangeWithDefaultStep);
+  table.Add("Pad", [](Op& op) {
+    Shape x = op.ShapeOf(0);
+    const Shape pads = op.Integers(1);
+    op.Check(pads.rank() == 2 * x.rank(), "each axis has two pads");
+    for (int64_t i = 0; i < x.rank(); ++i)
+      x.Set(i, PadExtent(op, x[i], pads[i], pads[x.rank() + i]));
+    op.Return(x);
+  });
+  table.Add("Range", [](Op& op) {
+    const Element step = op.Has(2) ? OnlyElement(op.Input(2)) : ElementOf(op.Type(0), 1);
+    op.Return(Arange(op, op.Type(0), OnlyElement(op.Input(0)), OnlyElement(op.Input(1)), step));
+  });
   table.Add("Unique", "[n] -> [r], int64[n], int64[r] where min(n, 1) <= r <= n");
   table.Add("CropAndResize", "[_, c, _, _], [r, 4], [r], [2] -> [r, c, ...$3]");
   table.Add("UnfoldTensor",

@@ -22,18 +22,6 @@ Shape FusedGemmShape(Op& op, int b, int addend) {
   return GemmShape(op, a, op.ShapeOf(b, 2), addend);
 }
 
-// Weights with no elements stand for a projection that is left out.
-void MultiplyByPacked(Op& op) {
-  op.Apply("[...s, k], _* -> [...s, @N] where k == @K");
-  if (!op.Input(1).ranked() || !op.Input(2).ranked() || op.Flag("weight_prepacked")) return;
-  const Dim block = op.Positive("block_size");
-  const Dim blocks = CeilDiv(op.Int("K"), block) * op.Int("N");
-  const Dim bytes = op.ShapeOf(1).Product();
-  op.Require(bytes == 0 || bytes == blocks * CeilDiv(block * op.Int("bits", 4), 8),
-             "the weights fill each block of each column");
-  op.Require(bytes == 0 || op.ShapeOf(2).Product() == blocks, "each block has a scale");
-}
-
 }  // namespace
 
 void AddLinearAlgebraRules(RuleTable& table) {
@@ -55,7 +43,17 @@ void AddLinearAlgebraRules(RuleTable& table) {
     op.Return(op.Has(8) ? op.Type(8) : DType::kFloat32, FusedGemmShape(op, 3, 6));
   });
   table.Add("QOrderedMatMul", [](Op& op) { op.Return(QuantizedProduct(op, 0, 2)); });
-  table.Add("MatMulNBits", MultiplyByPacked);
+  // Weights with no elements stand for a projection that is left out.
+  table.Add("MatMulNBits", [](Op& op) {
+    op.Apply("[...s, k], _* -> [...s, @N] where k == @K");
+    if (!op.Input(1).ranked() || !op.Input(2).ranked() || op.Flag("weight_prepacked")) return;
+    const Dim block = op.Positive("block_size");
+    const Dim blocks = CeilDiv(op.Int("K"), block) * op.Int("N");
+    const Dim bytes = op.ShapeOf(1).Product();
+    op.Require(bytes == 0 || bytes == blocks * CeilDiv(block * op.Int("bits", 4), 8),
+               "the weights fill each block of each column");
+    op.Require(bytes == 0 || op.ShapeOf(2).Product() == blocks, "each block has a scale");
+  });
   table.Add("MatMulBnb4",
             "[...s, k], _, _ if @transB(1) != 0 -> [...s, @N] where k == @K"
             " | [...s, n], _, _ -> [...s, @K] where n == @N");

@@ -6,45 +6,33 @@
 #include "dimsat/shapes/layout.h"
 
 namespace dimsat::onnx::microsoft {
-namespace {
-
-void QuantizedWhere(Op& op) {
-  op.Return(Where(op, op.Input(0).Like(), op.Input(1).Like(), op.Input(4).Like()));
-}
-
-// The output's scale and zero point, then each part with its own two.
-void QuantizedConcat(Op& op) {
-  std::vector<Symbolic> parts;
-  for (int i = 2; i == 2 || i < op.input_count(); i += 3) parts.push_back(op.Input(i).Like());
-  std::vector<const Symbolic*> pointers;
-  pointers.reserve(parts.size());
-  for (const Symbolic& part : parts) pointers.push_back(&part);
-  op.Return(ConcatParts(op, pointers, op.Int("axis")));
-}
-
-// Indices out of range give zeros, so nothing is required of them.
-void GatherAndDequantize(Op& op) {
-  Shape data = op.ShapeOfAtLeast(0, 1);
-  if (op.Type(0) == DType::kUnknown) op.GiveUp();
-  if (op.Type(0) == DType::kUint8) data.Set(-1, data[-1] * FloorDiv(8, op.Positive("bits", 4)));
-  const int64_t axis = op.Axis(op.Int("gather_axis", 0), data.rank());
-  if (const int64_t block = op.Int("block_size", 128);
-      IsInteger(op.Type(0)) && block > 0 && op.Input(2).ranked()) {
-    const int64_t along = op.Axis(op.Int("quantize_axis", 1), data.rank());
-    op.RequireSame(op.ShapeOf(2), data.With(along, CeilDiv(data[along], block)),
-                   "each block has a scale");
-  }
-  op.Return(op.Type(2), data.Slice(0, axis) + op.ShapeOf(1) + data.From(axis + 1));
-}
-
-}  // namespace
 
 void AddQuantizationRules(RuleTable& table) {
-  table.Add("GatherBlockQuantized", GatherAndDequantize);
+  // Indices out of range give zeros, so nothing is required of them.
+  table.Add("GatherBlockQuantized", [](Op& op) {
+    Shape data = op.ShapeOfAtLeast(0, 1);
+    if (op.Type(0) == DType::kUnknown) op.GiveUp();
+    if (op.Type(0) == DType::kUint8) data.Set(-1, data[-1] * FloorDiv(8, op.Positive("bits", 4)));
+    const int64_t axis = op.Axis(op.Int("gather_axis", 0), data.rank());
+    if (const int64_t block = op.Int("block_size", 128);
+        IsInteger(op.Type(0)) && block > 0 && op.Input(2).ranked()) {
+      const int64_t along = op.Axis(op.Int("quantize_axis", 1), data.rank());
+      op.RequireSame(op.ShapeOf(2), data.With(along, CeilDiv(data[along], block)),
+                     "each block has a scale");
+    }
+    op.Return(op.Type(2), data.Slice(0, axis) + op.ShapeOf(1) + data.From(axis + 1));
+  });
   table.Add("QLinearAdd QLinearMul",
             [](Op& op) { op.Return(Binary(op, BinaryOp::kOpaque, op.Input(0), op.Input(3))); });
-  table.Add("QLinearWhere", QuantizedWhere);
-  table.Add("QLinearConcat", QuantizedConcat);
+  table.Add("QLinearWhere", [](Op& op) {
+    op.Return(Where(op, op.Input(0).Like(), op.Input(1).Like(), op.Input(4).Like()));
+  });
+  // The output's scale and zero point, then each part with its own two.
+  table.Add("QLinearConcat", [](Op& op) {
+    std::vector<Symbolic> parts;
+    for (int i = 2; i == 2 || i < op.input_count(); i += 3) parts.push_back(op.Input(i).Like());
+    op.Return(Concat(op, parts, op.Int("axis")));
+  });
   table.Add("QLinearReduceMean", [](Op& op) {
     const Shape& x = op.ShapeOf(0);
     const std::vector<int64_t> axes = op.Ints("axes");

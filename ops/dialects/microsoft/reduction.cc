@@ -6,17 +6,6 @@
 namespace dimsat::onnx::microsoft {
 namespace {
 
-void SkipNorm(Op& op) {
-  const Shape& x = op.ShapeOfAtLeast(0, 2);
-  op.RequireEqual(x[-1], op.ShapeOf(2, 1)[0], "gamma has the hidden size");
-  if (op.Input(1).ranked()) {
-    const Shape& skip = op.ShapeOfAtLeast(1, 2);
-    op.RequireSame(skip.From(-2), x.From(-2), "the skip connection has the input's last two axes");
-  }
-  SetNormResults(op, op.Type(0), -1, 2);
-  op.Set(3, x);
-}
-
 // Operand `positions` is absent if they are 0, 1, 2, ...
 void EmbedAndNormalize(Op& op, DType dtype, int positions) {
   const Shape ids = op.ShapeOf(0, 2);
@@ -41,7 +30,17 @@ void EmbedAndNormalize(Op& op, DType dtype, int positions) {
 void AddReductionRules(RuleTable& table) {
   table.Add("BranchwiseRMSNorm GatedRMSNorm GroupNorm", LikeInput);
   table.Add("SkipGroupNorm", "_* -> $0, $0");
-  table.Add("SkipLayerNormalization SkipSimplifiedLayerNormalization", SkipNorm);
+  table.Add("SkipLayerNormalization SkipSimplifiedLayerNormalization", [](Op& op) {
+    const Shape& x = op.ShapeOfAtLeast(0, 2);
+    op.RequireEqual(x[-1], op.ShapeOf(2, 1)[0], "gamma has the hidden size");
+    if (op.Input(1).ranked()) {
+      const Shape& skip = op.ShapeOfAtLeast(1, 2);
+      op.RequireSame(skip.From(-2), x.From(-2),
+                     "the skip connection has the input's last two axes");
+    }
+    SetNormResults(op, op.Type(0), -1, 2);
+    op.Set(3, x);
+  });
   table.Add("EmbedLayerNormalization", [](Op& op) { EmbedAndNormalize(op, op.Type(2), 8); });
   table.Add("QEmbedLayerNormalization",
             [](Op& op) { EmbedAndNormalize(op, DType::kFloat32, op.input_count()); });

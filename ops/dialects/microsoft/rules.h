@@ -12,13 +12,7 @@ namespace dimsat::onnx::microsoft {
 RuleTable MakeRules(const RuleTable& standard);
 std::vector<std::string> KnownOps();
 
-void AddAttentionRules(RuleTable& table);
-void AddElementwiseRules(RuleTable& table);
-void AddIndexingRules(RuleTable& table);
-void AddLinearAlgebraRules(RuleTable& table);
-void AddQuantizationRules(RuleTable& table);
-void AddReductionRules(RuleTable& table);
-void AddSequenceRules(RuleTable& table);
-void AddWindowRules(RuleTable& table);
+RuleFamily AddAttentionRules, AddElementwiseRules, AddIndexingRules, AddLinearAlgebraRules,
+    AddQuantizationRules, AddReductionRules, AddSequenceRules, AddWindowRules;
 
 }  // namespace dimsat::onnx::microsoft

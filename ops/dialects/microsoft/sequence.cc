@@ -2,20 +2,15 @@
 #include "dialects/microsoft/rules.h"
 
 namespace dimsat::onnx::microsoft {
-namespace {
-
-// Operands 1 and 4 are max_length and num_return_sequences. The optional scores of each step keep
-// their declarations.
-void SearchBeams(Op& op) {
-  const Shape beams = Shape{op.ShapeOfAtLeast(0, 2)[0]} + op.Sizes(4);
-  op.Return(DType::kInt32, beams + op.Sizes(1));
-  op.Set(1, op.Has(5) ? op.Type(5) : op.Declared(1).dtype, beams);
-}
-
-}  // namespace
 
 void AddSequenceRules(RuleTable& table) {
-  table.Add("BeamSearch WhisperBeamSearch", SearchBeams);
+  // Operands 1 and 4 are max_length and num_return_sequences. The optional scores of each step keep
+  // their declarations.
+  table.Add("BeamSearch WhisperBeamSearch", [](Op& op) {
+    const Shape beams = Shape{op.ShapeOfAtLeast(0, 2)[0]} + op.Sizes(4);
+    op.Return(DType::kInt32, beams + op.Sizes(1));
+    op.Set(1, op.Has(5) ? op.Type(5) : op.Declared(1).dtype, beams);
+  });
   table.Add("GreedySearch Sampling", "[b, _], _* -> int32[b, ...$1]");
   table.Add("NGramRepeatBlock", "[b, _], [b, _] -> $1");
   table.Add("DynamicQuantizeLSTM",

@@ -15,13 +15,6 @@ Shape PoolInLayout(Op& op, bool channels_last) {
   return channels_last ? ChannelsLast(PoolShape(op, ChannelsFirst(x))) : PoolShape(op, x);
 }
 
-void QuantizedGlobalPool(Op& op) {
-  const Shape& x = op.ShapeOfAtLeast(0, 3);
-  const int64_t first = op.Flag("channels_last") ? 1 : 2;
-  RequireFilled(op, x.Slice(first, first + x.rank() - 2));
-  op.Return(WithOnes(x, first, first + x.rank() - 2));
-}
-
 }  // namespace
 
 void AddWindowRules(RuleTable& table) {
@@ -34,7 +27,12 @@ void AddWindowRules(RuleTable& table) {
   table.Add("MaxpoolWithMask", [](Op& op) { op.Return(PoolInLayout(op, false)); });
   table.Add("QLinearAveragePool",
             [](Op& op) { op.Return(PoolInLayout(op, op.Flag("channels_last"))); });
-  table.Add("QLinearGlobalAveragePool", QuantizedGlobalPool);
+  table.Add("QLinearGlobalAveragePool", [](Op& op) {
+    const Shape& x = op.ShapeOfAtLeast(0, 3);
+    const int64_t first = op.Flag("channels_last") ? 1 : 2;
+    RequireFilled(op, x.Slice(first, first + x.rank() - 2));
+    op.Return(WithOnes(x, first, first + x.rank() - 2));
+  });
 }
 
 }  // namespace dimsat::onnx::microsoft

@@ -102,21 +102,6 @@ void ScanRule(Op& op) {
   SetLoopResults(op, InferLoop(op, loop), 0, op.Ints("scan_output_axes"));
 }
 
-void SequenceMapRule(Op& op) {
-  const std::vector<Symbolic> operands = OperandsFrom(op, 0);
-  Loop loop = {.max_trips = LengthOf(op, op.Input(0))};
-  loop.body = [&](const Dim& iteration, const std::vector<Symbolic>&) {
-    std::vector<Symbolic> arguments = operands;
-    for (Symbolic& argument : arguments) {
-      if (argument.is_list()) argument = ItemAt(op, argument, iteration);
-    }
-    return Loop::Step{.emitted = RunRegion(op, 0, arguments, op.node().outputs.size())};
-  };
-  std::vector<Symbolic> lists = InferLoop(op, loop).emitted;
-  lists.resize(op.node().outputs.size(), Symbolic::List({}));
-  op.SetAll(std::move(lists));
-}
-
 void SplitToSequenceRule(Op& op) {
   const Symbolic& x = op.Input(0);
   if (!x.ranked()) return op.Return(Symbolic::Repeated(NoDim(), x.Like()));
@@ -154,35 +139,6 @@ void SplitToSequenceRule(Op& op) {
   op.Return(Symbolic::List(Split(op, x, axis, sizes.With(-1, extent - chunk * (known - 1)))));
 }
 
-void SequenceInsertRule(Op& op) {
-  const Symbolic& list = op.Input(0);
-  const Element position = op.Has(2) ? OnlyElement(op.Input(2)) : list.length();
-  op.Return(InsertItem(op, list, position, op.Input(1)));
-}
-
-void OptionalRule(Op& op) {
-  if (op.Has(0)) return op.Return(Symbolic::Optional(Symbolic::List({op.Input(0)})));
-  const Attribute* attribute = op.node().Find("type");
-  const auto* type = attribute != nullptr ? std::get_if<const Type*>(&attribute->value) : nullptr;
-  if (!op.Check(type != nullptr && *type != nullptr, "it has an operand or a type")) return;
-  op.Return(Symbolic::Optional(Symbolic::Repeated(0, TypicalOf(**type))));
-}
-
-void OptionalHasElementRule(Op& op) {
-  Element has = Predicate(false);
-  if (op.Has(0)) {
-    const Symbolic& value = op.Input(0);
-    const bool plain = value.is_tensor() || value.kind() == Symbolic::Kind::kList;
-    has = plain ? Predicate(true) : value.length() >= 1;
-  }
-  op.Return(Symbolic::Scalar(DType::kBool, has));
-}
-
-void OptionalGetElementRule(Op& op) {
-  const Symbolic& value = op.Input(0);
-  op.Return(value.kind() == Symbolic::Kind::kOptional ? ItemAt(op, value, Dim(0)) : value);
-}
-
 }  // namespace
 
 void AddControlRules(RuleTable& table) {
@@ -201,19 +157,53 @@ void AddControlRules(RuleTable& table) {
             [](Op& op) { op.Return(Symbolic::Scalar(DType::kInt64, op.Input(0).length())); });
   table.Add("SequenceAt",
             [](Op& op) { op.Return(ItemAt(op, op.Input(0), OnlyElement(op.Input(1)))); });
-  table.Add("SequenceInsert", SequenceInsertRule);
+  table.Add("SequenceInsert", [](Op& op) {
+    const Symbolic& list = op.Input(0);
+    const Element position = op.Has(2) ? OnlyElement(op.Input(2)) : list.length();
+    op.Return(InsertItem(op, list, position, op.Input(1)));
+  });
   table.Add("SequenceErase", [](Op& op) {
     op.Return(EraseItem(op, op.Input(0), op.Has(1) ? OnlyElement(op.Input(1)) : Dim(-1)));
   });
-  table.Add("SequenceMap", SequenceMapRule);
+  table.Add("SequenceMap", [](Op& op) {
+    const std::vector<Symbolic> operands = OperandsFrom(op, 0);
+    Loop loop = {.max_trips = LengthOf(op, op.Input(0))};
+    loop.body = [&](const Dim& iteration, const std::vector<Symbolic>&) {
+      std::vector<Symbolic> arguments = operands;
+      for (Symbolic& argument : arguments) {
+        if (argument.is_list()) argument = ItemAt(op, argument, iteration);
+      }
+      return Loop::Step{.emitted = RunRegion(op, 0, arguments, op.node().outputs.size())};
+    };
+    std::vector<Symbolic> lists = InferLoop(op, loop).emitted;
+    lists.resize(op.node().outputs.size(), Symbolic::List({}));
+    op.SetAll(std::move(lists));
+  });
   table.Add("SplitToSequence", SplitToSequenceRule);
   table.Add("ConcatFromSequence", [](Op& op) {
     op.Return(ConcatItems(op, op.Input(0), op.Int("axis"), op.Flag("new_axis")));
   });
 
-  table.Add("Optional", OptionalRule);
-  table.Add("OptionalHasElement", OptionalHasElementRule);
-  table.Add("OptionalGetElement", OptionalGetElementRule);
+  table.Add("Optional", [](Op& op) {
+    if (op.Has(0)) return op.Return(Symbolic::Optional(Symbolic::List({op.Input(0)})));
+    const Attribute* attribute = op.node().Find("type");
+    const auto* type = attribute != nullptr ? std::get_if<const Type*>(&attribute->value) : nullptr;
+    if (!op.Check(type != nullptr && *type != nullptr, "it has an operand or a type")) return;
+    op.Return(Symbolic::Optional(Symbolic::Repeated(0, TypicalOf(**type))));
+  });
+  table.Add("OptionalHasElement", [](Op& op) {
+    Element has = Predicate(false);
+    if (op.Has(0)) {
+      const Symbolic& value = op.Input(0);
+      const bool plain = value.is_tensor() || value.kind() == Symbolic::Kind::kList;
+      has = plain ? Predicate(true) : value.length() >= 1;
+    }
+    op.Return(Symbolic::Scalar(DType::kBool, has));
+  });
+  table.Add("OptionalGetElement", [](Op& op) {
+    const Symbolic& value = op.Input(0);
+    op.Return(value.kind() == Symbolic::Kind::kOptional ? ItemAt(op, value, Dim(0)) : value);
+  });
 }
 
 }  // namespace dimsat::onnx

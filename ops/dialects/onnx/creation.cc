@@ -2,7 +2,6 @@
 #include "dialects/common/operands.h"
 #include "dialects/onnx/rules.h"
 #include "dialects/onnx_common/departures.h"
-#include "dimsat/shapes/elementwise.h"
 #include "dimsat/shapes/indexing.h"
 
 namespace dimsat::onnx {
@@ -37,58 +36,49 @@ void ConstantRule(Op& op) {
   }
 }
 
-void ConstantOfShapeRule(Op& op) {
-  RequireRankWithin(op, 0, 1, kMaxRank);
-  const Constant* value = op.node().Tensor("value");
-  const Symbolic fill =
-      value != nullptr ? FromConstant(*value) : Symbolic::Scalar(DType::kFloat32, Dim(0));
-  op.Return(Filled(fill.dtype(), op.Sizes(0), OnlyElement(fill)));
-}
-
-void ShapeRule(Op& op) {
-  const Symbolic& x = op.Input(0);
-  if (!x.ranked() || op.node().attributes.empty()) return op.Return(ShapeVector(op, DType::kInt64));
-  const Shape wanted = x.shape().Slice(op.Int("start", 0), op.Int("end", kMaxRank));
-  op.Return(Symbolic::Vector(DType::kInt64, wanted));
-}
-
-void SizeRule(Op& op) {
-  const Symbolic& x = op.Input(0);
-  op.Return(
-      Symbolic::Scalar(DType::kInt64, x.ranked() ? op.Simplify(x.shape().Product()) : NoDim()));
-}
-
-void RangeRule(Op& op) {
-  for (const int i : {0, 1, 2}) RequireOneElement(op, i);
-  op.Require(OnlyElement(op.Input(2)).number() != 0.0, "the step is not 0");
-  op.Return(Arange(op, op.Type(0), OnlyElement(op.Input(0)), OnlyElement(op.Input(1)),
-                   OnlyElement(op.Input(2))));
-}
-
-void OneHotEncoding(Op& op) {
-  // The depth may be a float, which is truncated.
-  const Symbolic depths = CastTo(op, op.Input(1), DType::kInt64);
-  const std::optional<Dim> known =
-      depths.elements().size() == 1 ? depths.elements()[0].dim() : std::nullopt;
-  const Dim depth = known ? *known : op.Fresh();
-  op.RequireAtMost(0, depth, "the depth is not negative");
-  RequireInOnnxRuntime(op, depth >= 1, "there is a class");
-  RequireOneElement(op, 1);
-  op.RequireEqual(op.ShapeOf(2, 1)[0], 2, "there is an off and an on value");
-  const Shape& indices = op.ShapeOf(0);
-  const int64_t axis = op.Axis(op.Int("axis", -1), indices.rank() + 1);
-  op.Return(op.Type(2), indices.Inserting(axis, depth));
-}
-
 }  // namespace
 
 void AddCreationRules(RuleTable& table) {
   table.Add("Constant", ConstantRule);
-  table.Add("ConstantOfShape", ConstantOfShapeRule);
-  table.Add("Shape", ShapeRule);
-  table.Add("Size", SizeRule);
-  table.Add("Range", RangeRule);
-  table.Add("OneHot", OneHotEncoding);
+  table.Add("ConstantOfShape", [](Op& op) {
+    RequireRankWithin(op, 0, 1, kMaxRank);
+    const Constant* value = op.node().Tensor("value");
+    const Symbolic fill =
+        value != nullptr ? FromConstant(*value) : Symbolic::Scalar(DType::kFloat32, Dim(0));
+    op.Return(Filled(fill.dtype(), op.Sizes(0), OnlyElement(fill)));
+  });
+  table.Add("Shape", [](Op& op) {
+    const Symbolic& x = op.Input(0);
+    if (!x.ranked() || op.node().attributes.empty())
+      return op.Return(ShapeVector(op, DType::kInt64));
+    const Shape wanted = x.shape().Slice(op.Int("start", 0), op.Int("end", kMaxRank));
+    op.Return(Symbolic::Vector(DType::kInt64, wanted));
+  });
+  table.Add("Size", [](Op& op) {
+    const Symbolic& x = op.Input(0);
+    op.Return(
+        Symbolic::Scalar(DType::kInt64, x.ranked() ? op.Simplify(x.shape().Product()) : NoDim()));
+  });
+  table.Add("Range", [](Op& op) {
+    for (const int i : {0, 1, 2}) RequireOneElement(op, i);
+    op.Require(OnlyElement(op.Input(2)).number() != 0.0, "the step is not 0");
+    op.Return(Arange(op, op.Type(0), OnlyElement(op.Input(0)), OnlyElement(op.Input(1)),
+                     OnlyElement(op.Input(2))));
+  });
+  table.Add("OneHot", [](Op& op) {
+    // The depth may be a float, which is truncated.
+    const Symbolic depths = CastTo(op, op.Input(1), DType::kInt64);
+    const std::optional<Dim> known =
+        depths.elements().size() == 1 ? depths.elements()[0].dim() : std::nullopt;
+    const Dim depth = known ? *known : op.Fresh();
+    op.RequireAtMost(0, depth, "the depth is not negative");
+    RequireInOnnxRuntime(op, depth >= 1, "there is a class");
+    RequireOneElement(op, 1);
+    op.RequireEqual(op.ShapeOf(2, 1)[0], 2, "there is an off and an on value");
+    const Shape& indices = op.ShapeOf(0);
+    const int64_t axis = op.Axis(op.Int("axis", -1), indices.rank() + 1);
+    op.Return(op.Type(2), indices.Inserting(axis, depth));
+  });
   table.Add("EyeLike", "[m, n] -> type(@dtype, 0)[m, n]");
   table.Add("Bernoulli RandomNormalLike RandomUniformLike", "_ -> type(@dtype, 0) $0");
   table.Add("RandomNormal RandomUniform", "-> type(@dtype, float32)[...@shape]");

@@ -1,11 +1,9 @@
 // Ops that keep or broadcast their operands' shapes. Arithmetic on sizes is followed.
 #include <cmath>
 
-#include "context/queries.h"
 #include "dialects/common/operands.h"
 #include "dialects/onnx/rules.h"
 #include "dialects/onnx_common/departures.h"
-#include "dimsat/shapes/elementwise.h"
 
 namespace dimsat::onnx {
 namespace {
@@ -35,63 +33,8 @@ void ApplyBinary(Op& op, BinaryOp kind) {
 }
 
 template <BinaryOp Kind>
-void BinaryRule(Op& op) {
+void CheckedBinaryRule(Op& op) {
   ApplyBinary(op, Kind);
-}
-
-template <UnaryOp Kind>
-void UnaryRule(Op& op) {
-  op.Return(Unary(op, Kind, op.Input(0)));
-}
-
-void BroadcastOpaque(Op& op) { op.Return(Binary(op, BinaryOp::kOpaque, op.Input(0), op.Input(1))); }
-
-void ClipRule(Op& op) {
-  for (const int i : {1, 2}) RequireOneElement(op, i);
-  const Symbolic& x = op.Input(0);
-  if (x.elements().empty() && x.range() == nullptr) return op.Return(x.Like());
-  Symbolic result = x;
-  for (const int i : {1, 2}) {
-    const std::optional<double> attribute = op.node().Float(i == 1 ? "min" : "max");
-    if (!op.Has(i) && !attribute) continue;
-    const Element limit = attribute ? ElementOf(x.dtype(), *attribute) : OnlyElement(op.Input(i));
-    result = Binary(op, i == 1 ? BinaryOp::kMax : BinaryOp::kMin, result,
-                    Symbolic::Scalar(x.dtype(), limit));
-  }
-  op.Return(std::move(result));
-}
-
-// Halves go to the even neighbour.
-void RoundToEven(Op& op) {
-  const Symbolic& x = op.Input(0);
-  if (x.elements().empty()) return LikeInput(op);
-  std::vector<Element> rounded;
-  for (const Element& element : x.elements()) {
-    if (const std::optional<double> number = element.number()) {
-      rounded.push_back(Element::Float(std::nearbyint(*number)));
-    } else {
-      rounded.push_back(element.dim() ? element : Element());
-    }
-  }
-  op.Return(Symbolic::Tensor(x.dtype(), x.shape(), std::move(rounded)));
-}
-
-void SoftmaxRule(Op& op) {
-  RequireAxisUnlessEmpty(op, op.Int("axis", op.opset() < 13 ? 1 : -1));
-  LikeInput(op);
-}
-
-void CumulativeRule(Op& op) {
-  RequireRankWithin(op, 0, 1, kMaxRank);
-  RequireOneElement(op, 1);
-  if (const std::optional<int64_t> axis = op.Constant(1)) RequireAxisUnlessEmpty(op, *axis);
-  LikeInput(op);
-}
-
-void Triangle(Op& op) {
-  RequireRankWithin(op, 0, 2, kMaxRank);
-  RequireOneElement(op, 1);
-  LikeInput(op);
 }
 
 }  // namespace
@@ -109,12 +52,24 @@ void AddElementwiseRules(RuleTable& table) {
       "HardSigmoid HardSwish LRN LeakyRelu Log Log1p MeanVarianceNormalization Mish Selu Shrink "
       "Sigmoid Sin Sinh Softplus Softsign Swish Tan Tanh ThresholdedRelu",
       LikeInput);
-  table.Add("Hardmax LogSoftmax Softmax", SoftmaxRule);
-  table.Add("CumProd CumSum LogCumSumExp", CumulativeRule);
+  table.Add("Hardmax LogSoftmax Softmax", [](Op& op) {
+    RequireAxisUnlessEmpty(op, op.Int("axis", op.opset() < 13 ? 1 : -1));
+    LikeInput(op);
+  });
+  table.Add("CumProd CumSum LogCumSumExp", [](Op& op) {
+    RequireRankWithin(op, 0, 1, kMaxRank);
+    RequireOneElement(op, 1);
+    if (const std::optional<int64_t> axis = op.Constant(1)) RequireAxisUnlessEmpty(op, *axis);
+    LikeInput(op);
+  });
   table.Add("IsNaN", [](Op& op) { op.Return(op.Input(0).Like(DType::kBool)); });
   table.Add("IsInf RegexFullMatch", "_ -> bool $0");
   table.Add("Dropout", "_ if opset() < 10 -> $0, $0 | _* -> $0, bool $0");
-  table.Add("Trilu", Triangle);
+  table.Add("Trilu", [](Op& op) {
+    RequireRankWithin(op, 0, 2, kMaxRank);
+    RequireOneElement(op, 1);
+    LikeInput(op);
+  });
   table.Add("Abs", UnaryRule<UnaryOp::kAbs>);
   table.Add("Ceil", UnaryRule<UnaryOp::kCeil>);
   table.Add("Floor", UnaryRule<UnaryOp::kFloor>);
@@ -124,24 +79,50 @@ void AddElementwiseRules(RuleTable& table) {
   table.Add("Relu", UnaryRule<UnaryOp::kRelu>);
   table.Add("Sign", UnaryRule<UnaryOp::kSign>);
   table.Add("Sqrt", UnaryRule<UnaryOp::kSqrt>);
-  table.Add("Round", RoundToEven);
-  table.Add("Clip", ClipRule);
+  // Halves go to the even neighbour.
+  table.Add("Round", [](Op& op) {
+    const Symbolic& x = op.Input(0);
+    if (x.elements().empty()) return LikeInput(op);
+    std::vector<Element> rounded;
+    for (const Element& element : x.elements()) {
+      if (const std::optional<double> number = element.number()) {
+        rounded.push_back(Element::Float(std::nearbyint(*number)));
+      } else {
+        rounded.push_back(element.dim() ? element : Element());
+      }
+    }
+    op.Return(Symbolic::Tensor(x.dtype(), x.shape(), std::move(rounded)));
+  });
+  table.Add("Clip", [](Op& op) {
+    for (const int i : {1, 2}) RequireOneElement(op, i);
+    const Symbolic& x = op.Input(0);
+    if (x.elements().empty() && x.range() == nullptr) return op.Return(x.Like());
+    Symbolic result = x;
+    for (const int i : {1, 2}) {
+      const std::optional<double> attribute = op.node().Float(i == 1 ? "min" : "max");
+      if (!op.Has(i) && !attribute) continue;
+      const Element limit = attribute ? ElementOf(x.dtype(), *attribute) : OnlyElement(op.Input(i));
+      result = Binary(op, i == 1 ? BinaryOp::kMax : BinaryOp::kMin, result,
+                      Symbolic::Scalar(x.dtype(), limit));
+    }
+    op.Return(std::move(result));
+  });
 
-  table.Add("Add", BinaryRule<kAdd>);
-  table.Add("Sub", BinaryRule<kSub>);
-  table.Add("Mul", BinaryRule<kMul>);
-  table.Add("Div", BinaryRule<kDiv>);
-  table.Add("Pow", BinaryRule<kPow>);
+  table.Add("Add", CheckedBinaryRule<kAdd>);
+  table.Add("Sub", CheckedBinaryRule<kSub>);
+  table.Add("Mul", CheckedBinaryRule<kMul>);
+  table.Add("Div", CheckedBinaryRule<kDiv>);
+  table.Add("Pow", CheckedBinaryRule<kPow>);
   table.Add("Mod", [](Op& op) { ApplyBinary(op, op.Flag("fmod") ? kTruncMod : kMod); });
-  table.Add("Equal", BinaryRule<kEqual>);
-  table.Add("Less", BinaryRule<kLess>);
-  table.Add("LessOrEqual", BinaryRule<kLessEqual>);
-  table.Add("Greater", BinaryRule<kGreater>);
-  table.Add("GreaterOrEqual", BinaryRule<kGreaterEqual>);
-  table.Add("And", BinaryRule<kAnd>);
-  table.Add("Or", BinaryRule<kOr>);
-  table.Add("Xor", BinaryRule<kXor>);
-  table.Add("BitShift BitwiseAnd BitwiseOr BitwiseXor StringConcat", BroadcastOpaque);
+  table.Add("Equal", CheckedBinaryRule<kEqual>);
+  table.Add("Less", CheckedBinaryRule<kLess>);
+  table.Add("LessOrEqual", CheckedBinaryRule<kLessEqual>);
+  table.Add("Greater", CheckedBinaryRule<kGreater>);
+  table.Add("GreaterOrEqual", CheckedBinaryRule<kGreaterEqual>);
+  table.Add("And", CheckedBinaryRule<kAnd>);
+  table.Add("Or", CheckedBinaryRule<kOr>);
+  table.Add("Xor", CheckedBinaryRule<kXor>);
+  table.Add("BitShift BitwiseAnd BitwiseOr BitwiseXor StringConcat", BinaryRule<kOpaque>);
   table.Add("PRelu", [](Op& op) { op.Return(PReluResult(op)); });
   table.Add("GeGLU SwiGLU", "[...s], [...s] -> [...s]");
   table.Add("Min", VariadicRule<kMin>);

@@ -1,6 +1,5 @@
 // Ops that pick elements by position or by value.
 #include "dimsat/shapes/indexing.h"
-#include "context/queries.h"
 #include "dialects/common/operands.h"
 #include "dialects/onnx/rules.h"
 #include "dialects/onnx_common/departures.h"
@@ -47,44 +46,9 @@ void RequireElementIndices(Op& op) {
   }
 }
 
-void GatherElementsRule(Op& op) {
-  RequireElementIndices(op);
-  const bool plain = op.Input(0).shape().rank() == 1;
-  op.Return(plain ? Gather(op, op.Input(0), op.Input(1), 0) : op.Input(1).Like(op.Type(0)));
-}
-
 void ReturnScattered(Op& op) {
   if (op.String("reduction", "none") != "none") return LikeInput(op);
   op.Return(Overwritten(op, op.Input(0), op.Input(1), op.Input(2)));
-}
-
-void ScatterElementsRule(Op& op) {
-  RequireElementIndices(op);
-  if (op.Input(1).ranked() && op.Input(2).ranked()) {
-    op.RequireSame(op.ShapeOf(1), op.ShapeOf(2), "there is one update for each index");
-  }
-  ReturnScattered(op);
-}
-
-void ScatterNdRule(Op& op) {
-  const Symbolic picked = GatherNd(op, op.Input(0), op.Input(1), 0);
-  if (picked.ranked() && op.Input(2).ranked()) {
-    op.RequireSame(picked.shape(), op.ShapeOf(2), "there is one update for each index");
-  }
-  ReturnScattered(op);
-}
-
-void TopKRule(Op& op) {
-  RequireVector(op, 1);
-  RequireOneElement(op, 1);
-  const Shape& x = op.ShapeOf(0);
-  const int64_t axis = op.Axis(op.Int("axis", -1), x.rank());
-  const std::optional<Dim> asked = op.Has(1) ? OnlyElement(op.Input(1)).dim() : op.Int("k");
-  const Dim k = asked ? *asked : op.Fresh(0, x[axis]);
-  op.RequireAtMost(0, k, "k is not negative");
-  op.RequireAtMost(k, x[axis], "the axis has k elements");
-  op.Return(x.With(axis, k));
-  op.Set(1, DType::kInt64, x.With(axis, k));
 }
 
 void NonZeroRule(Op& op) {
@@ -125,16 +89,6 @@ void CompressByCondition(Op& op) {
   op.Return(x.With(axis, count.ok() ? count : op.Fresh(0, tested)));
 }
 
-void UniqueElements(Op& op) {
-  const Shape x = op.node().Int("axis") ? op.ShapeOf(0) : Shape{op.ShapeOf(0).Product()};
-  const int64_t axis = op.Axis(op.Int("axis", 0), x.rank());
-  const Dim count = op.Fresh(op.Simplify(Min(x.Product(), 1)), x[axis]);
-  op.Return(x.With(axis, count));
-  op.Set(1, DType::kInt64, {count});
-  op.Set(2, DType::kInt64, {x[axis]});
-  op.Set(3, DType::kInt64, {count});
-}
-
 }  // namespace
 
 void AddIndexingRules(RuleTable& table) {
@@ -144,13 +98,48 @@ void AddIndexingRules(RuleTable& table) {
   table.Add("GatherND", [](Op& op) {
     op.Return(GatherNdOf(op, op.Input(0), op.Input(1), op.Int("batch_dims", 0)));
   });
-  table.Add("GatherElements", GatherElementsRule);
-  table.Add("Scatter ScatterElements", ScatterElementsRule);
-  table.Add("ScatterND", ScatterNdRule);
-  table.Add("TopK", TopKRule);
+  table.Add("GatherElements", [](Op& op) {
+    RequireElementIndices(op);
+    const bool plain = op.Input(0).shape().rank() == 1;
+    op.Return(plain ? Gather(op, op.Input(0), op.Input(1), 0) : op.Input(1).Like(op.Type(0)));
+  });
+  table.Add("Scatter ScatterElements", [](Op& op) {
+    RequireElementIndices(op);
+    if (op.Input(1).ranked() && op.Input(2).ranked()) {
+      op.RequireSame(op.ShapeOf(1), op.ShapeOf(2), "there is one update for each index");
+    }
+    ReturnScattered(op);
+  });
+  table.Add("ScatterND", [](Op& op) {
+    const Symbolic picked = GatherNd(op, op.Input(0), op.Input(1), 0);
+    if (picked.ranked() && op.Input(2).ranked()) {
+      op.RequireSame(picked.shape(), op.ShapeOf(2), "there is one update for each index");
+    }
+    ReturnScattered(op);
+  });
+  table.Add("TopK", [](Op& op) {
+    RequireVector(op, 1);
+    RequireOneElement(op, 1);
+    const Shape& x = op.ShapeOf(0);
+    const int64_t axis = op.Axis(op.Int("axis", -1), x.rank());
+    const std::optional<Dim> asked = op.Has(1) ? OnlyElement(op.Input(1)).dim() : op.Int("k");
+    const Dim k = asked ? *asked : op.Fresh(0, x[axis]);
+    op.RequireAtMost(0, k, "k is not negative");
+    op.RequireAtMost(k, x[axis], "the axis has k elements");
+    op.Return(x.With(axis, k));
+    op.Set(1, DType::kInt64, x.With(axis, k));
+  });
   table.Add("NonZero", NonZeroRule);
   table.Add("Compress", CompressByCondition);
-  table.Add("Unique", UniqueElements);
+  table.Add("Unique", [](Op& op) {
+    const Shape x = op.node().Int("axis") ? op.ShapeOf(0) : Shape{op.ShapeOf(0).Product()};
+    const int64_t axis = op.Axis(op.Int("axis", 0), x.rank());
+    const Dim count = op.Fresh(op.Simplify(Min(x.Product(), 1)), x[axis]);
+    op.Return(x.With(axis, count));
+    op.Set(1, DType::kInt64, {count});
+    op.Set(2, DType::kInt64, {x[axis]});
+    op.Set(3, DType::kInt64, {count});
+  });
 }
 
 }  // namespace dimsat::onnx

@@ -7,23 +7,6 @@
 namespace dimsat::onnx {
 namespace {
 
-void GemmRule(Op& op) {
-  const Shape a = GemmLeftFactor(op);
-  op.Return(GemmShape(op, a, op.ShapeOf(1, 2), 2));
-}
-
-void MatMulRule(Op& op) {
-  const Shape& a = op.ShapeOf(0);
-  op.Return(MatMul(op, a, op.ShapeOf(1)));
-}
-
-void EinsumRule(Op& op) {
-  std::vector<Shape> operands;
-  operands.reserve(op.node().inputs.size());
-  for (int i = 0; i < op.input_count(); ++i) operands.push_back(op.ShapeOf(i));
-  op.Return(Einsum(op, op.String("equation"), operands));
-}
-
 // A signal's last axis is 1 if it is real and 2 if complex.
 void RequireRealOrComplex(Op& op, const Shape& signal) {
   op.Require(signal[-1] == 1 || signal[-1] == 2, "the signal is real or complex");
@@ -58,32 +41,42 @@ void Fourier(Op& op) {
   op.Return(result.With(axis, FrequencyBins(op, length, onesided && !to_real)));
 }
 
-void ShortTimeFourier(Op& op) {
-  // onnxruntime also takes a real signal without its last axis, and PyTorch exports that.
-  const Shape& signal = op.ShapeOfAtLeast(0, 2);
-  RequireInSpec(op, signal.rank() > 2, "the signal has a last axis of 1 or 2");
-  if (signal.rank() > 2) RequireRealOrComplex(op, op.ShapeOf(0, 3));
-  Dim frame = op.Has(3) ? op.Integer(3) : op.Has(2) ? op.ShapeOf(2, 1)[0] : signal[1];
-  if (op.Has(2)) frame = op.RequireEqual(op.ShapeOf(2, 1)[0], frame, "the window covers one frame");
-  const Dim step = op.Integer(1);
-  op.RequireAtMost(1, step, "the step is positive");
-  op.RequireAtMost(frame, signal[1], "a frame fits the signal");
-  op.Return({signal[0], FloorDiv(signal[1] - frame, step) + 1,
-             FrequencyBins(op, frame, op.Flag("onesided", true)), 2});
-}
-
 }  // namespace
 
 void AddLinearAlgebraRules(RuleTable& table) {
-  table.Add("MatMul", MatMulRule);
-  table.Add("Gemm", GemmRule);
-  table.Add("Einsum", EinsumRule);
+  table.Add("MatMul", [](Op& op) {
+    const Shape& a = op.ShapeOf(0);
+    op.Return(MatMul(op, a, op.ShapeOf(1)));
+  });
+  table.Add("Gemm", [](Op& op) {
+    const Shape a = GemmLeftFactor(op);
+    op.Return(GemmShape(op, a, op.ShapeOf(1, 2), 2));
+  });
+  table.Add("Einsum", [](Op& op) {
+    std::vector<Shape> operands;
+    operands.reserve(op.node().inputs.size());
+    for (int i = 0; i < op.input_count(); ++i) operands.push_back(op.ShapeOf(i));
+    op.Return(Einsum(op, op.String("equation"), operands));
+  });
   table.Add("GroupedMatMul",
             "[m, k], [g, n, k], [m, s], [g, n]? if @transB(0) != 0 -> [m, s, n]"
             " | [m, k], [g, k, n], [m, s], [g, n]? -> [m, s, n]");
   table.Add("Det", "[...batch, n, n] -> [...batch]");
   table.Add("DFT", Fourier);
-  table.Add("STFT", ShortTimeFourier);
+  table.Add("STFT", [](Op& op) {
+    // onnxruntime also takes a real signal without its last axis, and PyTorch exports that.
+    const Shape& signal = op.ShapeOfAtLeast(0, 2);
+    RequireInSpec(op, signal.rank() > 2, "the signal has a last axis of 1 or 2");
+    if (signal.rank() > 2) RequireRealOrComplex(op, op.ShapeOf(0, 3));
+    Dim frame = op.Has(3) ? op.Integer(3) : op.Has(2) ? op.ShapeOf(2, 1)[0] : signal[1];
+    if (op.Has(2))
+      frame = op.RequireEqual(op.ShapeOf(2, 1)[0], frame, "the window covers one frame");
+    const Dim step = op.Integer(1);
+    op.RequireAtMost(1, step, "the step is positive");
+    op.RequireAtMost(frame, signal[1], "a frame fits the signal");
+    op.Return({signal[0], FloorDiv(signal[1] - frame, step) + 1,
+               FrequencyBins(op, frame, op.Flag("onesided", true)), 2});
+  });
 }
 
 }  // namespace dimsat::onnx

@@ -26,16 +26,6 @@ DType OutputType(Op& op, DType fallback) {
   return op.Int("output_dtype", 0) == 0 ? fallback : op.TypeAttribute("output_dtype");
 }
 
-void Quantize(Op& op) {
-  RequireScaleFits(op);
-  op.Return(op.Input(0).Like(OutputType(op, op.Has(2) ? op.Type(2) : DType::kUint8)));
-}
-
-void Dequantize(Op& op) {
-  RequireScaleFits(op);
-  op.Return(op.Input(0).Like(OutputType(op, op.Type(1))));
-}
-
 // The words of type `word` that hold `count` codes.
 Dim PackedLength(Op& op, const Dim& count, DType word) {
   if (word == DType::kUnknown) return NoDim();
@@ -51,33 +41,35 @@ Dim PackedLength(Op& op, const Dim& count, DType word) {
   return CeilDiv(CeilDiv(count, group) * group_bits, BitWidth(word));
 }
 
-void PackCodes(Op& op) {
-  const Shape& x = op.ShapeOf(0);
-  const int64_t axis = op.Axis(op.Int("axis", -1), x.rank());
-  const DType word = op.TypeAttribute("output_type", DType::kUint8);
-  op.Return(word, x.With(axis, PackedLength(op, x[axis], word)));
-}
-
-void UnpackCodes(Op& op) {
-  const Shape& x = op.ShapeOf(0);
-  const int64_t axis = op.Axis(op.Int("axis", -1), x.rank());
-  const Dim count = op.Integer(1);
-  op.RequireAtMost(0, count, "the count is not negative");
-  if (const Dim words = PackedLength(op, count, op.Type(0)); words.ok()) {
-    op.RequireEqual(x[axis], words, "the words hold that many codes");
-  }
-  op.Return(DType::kUint8, x.With(axis, count));
-}
-
 }  // namespace
 
 void AddQuantizationRules(RuleTable& table) {
-  table.Add("QuantizeLinear", Quantize);
-  table.Add("DequantizeLinear", Dequantize);
+  table.Add("QuantizeLinear", [](Op& op) {
+    RequireScaleFits(op);
+    op.Return(op.Input(0).Like(OutputType(op, op.Has(2) ? op.Type(2) : DType::kUint8)));
+  });
+  table.Add("DequantizeLinear", [](Op& op) {
+    RequireScaleFits(op);
+    op.Return(op.Input(0).Like(OutputType(op, op.Type(1))));
+  });
   table.Add("DynamicQuantizeLinear", "_ -> uint8 $0, float32[], uint8[]");
   table.Add("DequantizePacked", "[_] -> type(@output_dtype, float32)[...@shape]");
-  table.Add("Pack", PackCodes);
-  table.Add("Unpack", UnpackCodes);
+  table.Add("Pack", [](Op& op) {
+    const Shape& x = op.ShapeOf(0);
+    const int64_t axis = op.Axis(op.Int("axis", -1), x.rank());
+    const DType word = op.TypeAttribute("output_type", DType::kUint8);
+    op.Return(word, x.With(axis, PackedLength(op, x[axis], word)));
+  });
+  table.Add("Unpack", [](Op& op) {
+    const Shape& x = op.ShapeOf(0);
+    const int64_t axis = op.Axis(op.Int("axis", -1), x.rank());
+    const Dim count = op.Integer(1);
+    op.RequireAtMost(0, count, "the count is not negative");
+    if (const Dim words = PackedLength(op, count, op.Type(0)); words.ok()) {
+      op.RequireEqual(x[axis], words, "the words hold that many codes");
+    }
+    op.Return(DType::kUint8, x.With(axis, count));
+  });
   table.Add("MatMulInteger",
             [](Op& op) { op.Return(DType::kInt32, QuantizedProduct(op, 0, 1, {3})); });
   table.Add("QLinearMatMul",

@@ -1,5 +1,4 @@
 // Reductions and normalisations.
-#include "context/queries.h"
 #include "dialects/common/operands.h"
 #include "dialects/onnx/rules.h"
 #include "dialects/onnx_common/departures.h"
@@ -36,50 +35,6 @@ void ReduceRule(Op& op) {
   ApplyReduce(op, Kind);
 }
 
-void ArgBestRule(Op& op) {
-  const Symbolic& x = op.Input(0);
-  if (!x.ranked() || IgnoresAxes(op, x)) return op.Return(x.Like(DType::kInt64));
-  const int64_t axis = op.Axis(op.Int("axis", 0), x.shape().rank());
-  const Shape others = x.shape().Without(axis);
-  op.RequireRelation(x.shape()[axis] >= 1 || IsEmpty(op, others), x.shape()[axis], 1,
-                     "there is an element to choose");
-  op.Return(DType::kInt64, op.Flag("keepdims", true) ? x.shape().With(axis, 1) : others);
-}
-
-void LayerNormalizationRule(Op& op) {
-  op.Return(op.Input(0).Like());
-  const Shape& x = op.ShapeOf(0);
-  const int64_t axis = op.Axis(op.Int("axis", -1), x.rank());
-  RequireFilled(op, x.From(axis));
-  RequireBroadcastsTo(op, op.Input(1).shape(), x);
-  if (op.Has(2)) RequireBroadcastsTo(op, op.Input(2).shape(), x);
-  SetStatistics(op, axis, 2);
-}
-
-void RmsNormalization(Op& op) {
-  if (op.Input(0).ranked()) {
-    RequireFilled(op, op.ShapeOf(0).From(op.Axis(op.Int("axis", -1), op.ShapeOf(0).rank())));
-  }
-  if (op.Input(0).ranked() && op.Input(1).ranked()) {
-    RequireBroadcastsTo(op, op.ShapeOf(1), op.ShapeOf(0));
-  }
-  op.Return(op.Input(0).Like(op.Type(1)));
-}
-
-// Before opset 21 the parameters are for each group. A single one serves all.
-void GroupNormalization(Op& op) {
-  const Shape& x = op.ShapeOfAtLeast(0, 2);
-  const int64_t groups = op.Positive("num_groups");
-  RequireFilled(op, x);
-  op.RequireRelation(Mod(x[1], groups) == 0, x[1], groups, "the groups divide the channels");
-  for (const int i : {1, 2}) {
-    if (op.Input(i).ranked()) {
-      RequireBroadcastsTo(op, {op.ShapeOf(i).Product()}, {op.opset() < 21 ? groups : x[1]});
-    }
-  }
-  LikeInput(op);
-}
-
 }  // namespace
 
 void AddReductionRules(RuleTable& table) {
@@ -90,17 +45,53 @@ void AddReductionRules(RuleTable& table) {
   table.Add("ReduceProd", ReduceRule<kMul>);
   table.Add("ReduceMin", ReduceRule<kMin>);
   table.Add("ReduceMax", ReduceRule<kMax>);
-  table.Add("ArgMax ArgMin", ArgBestRule);
+  table.Add("ArgMax ArgMin", [](Op& op) {
+    const Symbolic& x = op.Input(0);
+    if (!x.ranked() || IgnoresAxes(op, x)) return op.Return(x.Like(DType::kInt64));
+    const int64_t axis = op.Axis(op.Int("axis", 0), x.shape().rank());
+    const Shape others = x.shape().Without(axis);
+    op.RequireRelation(x.shape()[axis] >= 1 || IsEmpty(op, others), x.shape()[axis], 1,
+                       "there is an element to choose");
+    op.Return(DType::kInt64, op.Flag("keepdims", true) ? x.shape().With(axis, 1) : others);
+  });
 
   table.Add("BatchNormalization",
             "_* if opset() < 9 -> $0"
             " | [_, c, ...], [c], [c], [c], [c] -> $0, $3, $4, $3, $4"
             " | [_], [1], [1], [1], [1] -> $0, $3, $4, $3, $4");
-  table.Add("GroupNormalization", GroupNormalization);
+  // Before opset 21 the parameters are for each group. A single one serves all.
+  table.Add("GroupNormalization", [](Op& op) {
+    const Shape& x = op.ShapeOfAtLeast(0, 2);
+    const int64_t groups = op.Positive("num_groups");
+    RequireFilled(op, x);
+    op.RequireRelation(Mod(x[1], groups) == 0, x[1], groups, "the groups divide the channels");
+    for (const int i : {1, 2}) {
+      if (op.Input(i).ranked()) {
+        RequireBroadcastsTo(op, {op.ShapeOf(i).Product()}, {op.opset() < 21 ? groups : x[1]});
+      }
+    }
+    LikeInput(op);
+  });
   table.Add("InstanceNormalization", "[n, c, k, ...s], [c], [c] -> [n, c, k, ...s]");
-  table.Add("LayerNormalization", LayerNormalizationRule);
+  table.Add("LayerNormalization", [](Op& op) {
+    op.Return(op.Input(0).Like());
+    const Shape& x = op.ShapeOf(0);
+    const int64_t axis = op.Axis(op.Int("axis", -1), x.rank());
+    RequireFilled(op, x.From(axis));
+    RequireBroadcastsTo(op, op.Input(1).shape(), x);
+    if (op.Has(2)) RequireBroadcastsTo(op, op.Input(2).shape(), x);
+    SetStatistics(op, axis, 2);
+  });
   table.Add("LpNormalization", "[...a, _ at @axis(-1), ...b] -> $0");
-  table.Add("RMSNormalization", RmsNormalization);
+  table.Add("RMSNormalization", [](Op& op) {
+    if (op.Input(0).ranked()) {
+      RequireFilled(op, op.ShapeOf(0).From(op.Axis(op.Int("axis", -1), op.ShapeOf(0).rank())));
+    }
+    if (op.Input(0).ranked() && op.Input(1).ranked()) {
+      RequireBroadcastsTo(op, op.ShapeOf(1), op.ShapeOf(0));
+    }
+    op.Return(op.Input(0).Like(op.Type(1)));
+  });
   // onnxruntime puts this one in the default domain.
   table.Add("SimplifiedLayerNormalization",
             [](Op& op) { SetNormResults(op, op.Type(1), op.Int("axis", -1), 1); });

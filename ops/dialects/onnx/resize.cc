@@ -26,7 +26,7 @@ Shape KeepAspectRatio(Op& op, const Shape& x, const std::vector<int64_t>& axes, 
   for (const int64_t axis : axes) {
     const Element halfway =
         compute(BinaryOp::kAdd, compute(BinaryOp::kMul, scale, real(x[axis])), Element::Float(0.5));
-    scaled.Append(RoundFloat(op, halfway, RoundTo::kFloor).dim().value_or(NoDim()));
+    scaled.Append(RoundFloat(op, halfway, RoundTo::kFloor).AsDim());
   }
   return scaled;
 }
@@ -68,26 +68,21 @@ void ResizeRule(Op& op) {
   op.Return(std::move(shape));
 }
 
-void GridOfAffineMap(Op& op) {
-  const Shape size = op.Sizes(1);
-  op.Check(size.rank() == 4 || size.rank() == 5, "the size is that of a 2-D or 3-D batch");
-  const int64_t axes = size.rank() - 2;
-  op.RequireSame(op.ShapeOf(0, 3), {size[0], axes, axes + 1}, "each image has an affine matrix");
-  RequireFilled(op, size.From(2));
-  op.Return(size.Without(1) + Shape{axes});
-}
-
-void SampleOnGrid(Op& op) {
-  op.Apply("[n, c, ...s], [n, ...g, k] -> [n, c, ...g] where k == rank(s), k == rank(g)");
-  RequireFilled(op, op.Input(0).shape().From(2));
-}
-
 }  // namespace
 
 void AddResizeRules(RuleTable& table) {
   table.Add("Resize Upsample", ResizeRule);
-  table.Add("AffineGrid", GridOfAffineMap);
-  table.Add("GridSample", SampleOnGrid);
+  table.Add("AffineGrid", [](Op& op) {
+    const Shape size = op.Sizes(1);
+    op.Check(size.rank() == 4 || size.rank() == 5, "the size is that of a 2-D or 3-D batch");
+    const int64_t axes = size.rank() - 2;
+    op.RequireSame(op.ShapeOf(0, 3), {size[0], axes, axes + 1}, "each image has an affine matrix");
+    op.Return(size.Without(1) + Shape{axes});
+  });
+  table.Add("GridSample", [](Op& op) {
+    op.Apply("[n, c, ...s], [n, ...g, k] -> [n, c, ...g] where k == rank(s), k == rank(g)");
+    RequireFilled(op, op.Input(0).shape().From(2));
+  });
 }
 
 }  // namespace dimsat::onnx

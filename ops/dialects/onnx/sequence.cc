@@ -34,29 +34,18 @@ void RecurrentRule(Op& op) {
   op.Set(2, state);
 }
 
-void ReverseEachSequence(Op& op) {
-  const Shape& x = op.ShapeOfAtLeast(0, 2);
-  op.RequireEqual(op.ShapeOf(1, 1)[0], x[op.Axis(op.Int("batch_axis", 1), 2)],
-                  "each sequence has a length");
-  op.Return(x);
-}
-
-void CountNgrams(Op& op) {
-  const std::vector<int64_t> slots = op.Ints("ngram_indexes");
-  const Dim width = slots.empty() ? Dim(0) : Dim(std::ranges::max(slots)) + 1;
-  op.Check(!slots.empty() && std::ranges::min(slots) >= 0, "ngram_indexes lists positions");
-  const Shape& x = op.ShapeOfAtLeast(0, 1);
-  RequireFilled(op, x.Without(-1));
-  op.Return(DType::kFloat32, x.With(-1, width));
-}
-
 }  // namespace
 
 void AddSequenceRules(RuleTable& table) {
   table.Add("RNN", RecurrentRule<1>);
   table.Add("GRU", RecurrentRule<3>);
   table.Add("LSTM", RecurrentRule<4>);
-  table.Add("ReverseSequence", ReverseEachSequence);
+  table.Add("ReverseSequence", [](Op& op) {
+    const Shape& x = op.ShapeOfAtLeast(0, 2);
+    op.RequireEqual(op.ShapeOf(1, 1)[0], x[op.Axis(op.Int("batch_axis", 1), 2)],
+                    "each sequence has a length");
+    op.Return(x);
+  });
   // If every word is a stop word, one empty string is left.
   table.Add("StringNormalizer", [](Op& op) {
     RequireFilled(op, op.Input(0).shape());
@@ -67,7 +56,12 @@ void AddSequenceRules(RuleTable& table) {
   table.Add("StringSplit",
             "[...s] if @maxsplit(-1) >= 0 -> [...s, r], int64[...s] where 0 <= r <= @maxsplit + 1"
             " | [...s] -> [...s, _], int64[...s]");
-  table.Add("TfIdfVectorizer", CountNgrams);
+  table.Add("TfIdfVectorizer", [](Op& op) {
+    const std::vector<int64_t> slots = op.Ints("ngram_indexes");
+    const Dim width = slots.empty() ? Dim(0) : Dim(std::ranges::max(slots)) + 1;
+    op.Check(!slots.empty() && std::ranges::min(slots) >= 0, "ngram_indexes lists positions");
+    op.Return(DType::kFloat32, op.ShapeOfAtLeast(0, 1).With(-1, width));
+  });
 }
 
 }  // namespace dimsat::onnx

@@ -10,33 +10,6 @@
 namespace dimsat::onnx {
 namespace {
 
-void ConvRule(Op& op) {
-  Shape shape = ConvShape(op, 0, 1);
-  RequireBias(op, 2, shape[1]);
-  op.Return(std::move(shape));
-}
-
-void QuantizedConv(Op& op) {
-  op.Return(op.Type(7), op.Flag("channels_last") ? ChannelsLastConv(op, op.ShapeOfAtLeast(3, 3))
-                                                 : ConvShape(op, 0, 3));
-  const Dim channels = op.ShapeOf(3)[0];
-  RequirePerChannel(op, {4, 5}, channels);
-  RequireBias(op, 8, channels);
-}
-
-void DeformableConv(Op& op) {
-  const Shape result = ConvShape(op, 0, 1);
-  const Shape kernel = op.ShapeOf(1).From(2);
-  const Dim taps = kernel.Product() * op.Positive("offset_group", 1);
-  op.RequireSame(op.ShapeOf(2, result.rank()), result.With(1, taps * kernel.rank()),
-                 "each tap of each window has an offset");
-  if (op.Has(4)) {
-    op.RequireSame(op.ShapeOf(4, result.rank()), result.With(1, taps),
-                   "each tap of each window has a mask");
-  }
-  op.Return(result);
-}
-
 void ConvTransposeRule(Op& op) {
   const auto [x, w] = ConvOperands(op, 0, 1);
   op.RequireEqual(x[1], w[0], "the input has the channels of the weights");
@@ -65,19 +38,6 @@ void ConvTransposeRule(Op& op) {
   op.Return(std::move(shape));
 }
 
-void PoolRule(Op& op) {
-  const Shape shape = PoolShape(op, op.ShapeOf(0, 2 + std::ssize(op.Ints("kernel_shape"))));
-  op.Return(shape);
-  op.Set(1, DType::kInt64, shape);
-}
-
-void GlobalPoolRule(Op& op) {
-  const Shape& shape = op.ShapeOfAtLeast(0, 2);
-  RequireInOnnxRuntime(op, shape.rank() >= 3, "there is an axis to pool");
-  RequirePoolable(op, shape);
-  op.Return(WithOnes(shape, 2));
-}
-
 void Unpool(Op& op) {
   const std::vector<int64_t> kernel = op.Ints("kernel_shape");
   const int64_t axes = std::ssize(kernel);
@@ -96,30 +56,59 @@ void Unpool(Op& op) {
   op.Return(result);
 }
 
-void ColumnsToImage(Op& op) {
-  const Shape columns = op.ShapeOf(0, 3);
-  const Shape image = op.Sizes(1);
-  const Shape block = op.Sizes(2);
-  op.Check(image.rank() == block.rank(), "the image and the block have the same rank");
-  op.RequireAtMost(1, block.Product(), "a block is not empty");
-  op.RequireEqual(columns[2], SlideWindows(op, image, block).Product(), "each block has a column");
-  const Dim channels =
-      DivideExactly(op, columns[1], block.Product(), "a column holds whole blocks");
-  op.Return(Shape{columns[0], channels} + image);
-}
-
 }  // namespace
 
 void AddWindowRules(RuleTable& table) {
-  table.Add("Conv", ConvRule);
+  table.Add("Conv", [](Op& op) {
+    Shape shape = ConvShape(op, 0, 1);
+    RequireBias(op, 2, shape[1]);
+    op.Return(std::move(shape));
+  });
   table.Add("ConvInteger", [](Op& op) { op.Return(DType::kInt32, ConvShape(op, 0, 1)); });
-  table.Add("QLinearConv", QuantizedConv);
-  table.Add("DeformConv", DeformableConv);
+  table.Add("QLinearConv", [](Op& op) {
+    op.Return(op.Type(7), op.Flag("channels_last") ? ChannelsLastConv(op, op.ShapeOfAtLeast(3, 3))
+                                                   : ConvShape(op, 0, 3));
+    const Dim channels = op.ShapeOf(3)[0];
+    RequirePerChannel(op, {4, 5}, channels);
+    RequireBias(op, 8, channels);
+  });
+  table.Add("DeformConv", [](Op& op) {
+    const Shape result = ConvShape(op, 0, 1);
+    const Shape kernel = op.ShapeOf(1).From(2);
+    const Dim taps = kernel.Product() * op.Positive("offset_group", 1);
+    op.RequireSame(op.ShapeOf(2, result.rank()), result.With(1, taps * kernel.rank()),
+                   "each tap of each window has an offset");
+    if (op.Has(4)) {
+      op.RequireSame(op.ShapeOf(4, result.rank()), result.With(1, taps),
+                     "each tap of each window has a mask");
+    }
+    op.Return(result);
+  });
   table.Add("ConvTranspose", ConvTransposeRule);
-  table.Add("AveragePool LpPool MaxPool", PoolRule);
-  table.Add("GlobalAveragePool GlobalLpPool GlobalMaxPool", GlobalPoolRule);
+  table.Add("AveragePool LpPool MaxPool", [](Op& op) {
+    const Shape shape = PoolShape(op, op.ShapeOf(0, 2 + std::ssize(op.Ints("kernel_shape"))));
+    op.Return(shape);
+    op.Set(1, DType::kInt64, shape);
+  });
+  table.Add("GlobalAveragePool GlobalLpPool GlobalMaxPool", [](Op& op) {
+    const Shape& shape = op.ShapeOfAtLeast(0, 2);
+    RequireInOnnxRuntime(op, shape.rank() >= 3, "there is an axis to pool");
+    RequirePoolable(op, shape);
+    op.Return(WithOnes(shape, 2));
+  });
   table.Add("MaxUnpool", Unpool);
-  table.Add("Col2Im", ColumnsToImage);
+  table.Add("Col2Im", [](Op& op) {
+    const Shape columns = op.ShapeOf(0, 3);
+    const Shape image = op.Sizes(1);
+    const Shape block = op.Sizes(2);
+    op.Check(image.rank() == block.rank(), "the image and the block have the same rank");
+    op.RequireAtMost(1, block.Product(), "a block is not empty");
+    op.RequireEqual(columns[2], SlideWindows(op, image, block).Product(),
+                    "each block has a column");
+    const Dim channels =
+        DivideExactly(op, columns[1], block.Product(), "a column holds whole blocks");
+    op.Return(Shape{columns[0], channels} + image);
+  });
 }
 
 }  // namespace dimsat::onnx

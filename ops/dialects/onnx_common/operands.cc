@@ -1,6 +1,5 @@
 #include "dialects/onnx_common/operands.h"
 
-#include "context/queries.h"
 #include "dialects/common/operands.h"
 #include "dialects/onnx_common/departures.h"
 #include "dimsat/shapes/broadcast.h"

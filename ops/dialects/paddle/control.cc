@@ -13,67 +13,6 @@ void SetResults(Op& op, std::vector<Symbolic> results) {
   }
 }
 
-void Combine(Op& op) { op.Return(Symbolic::List(OperandsFrom(op, 0, /*may_be_absent=*/true))); }
-
-void Unpack(Op& op) { SetResults(op, op.Items(0)); }
-
-void Pick(Op& op) { op.Return(ItemAt(op, op.Input(0), Dim(op.Int("index")))); }
-
-// Programs converted from the legacy format join branches with this: operand 0 numbers the rest.
-void SelectInput(Op& op) {
-  if (op.Input(0).ranked()) op.RequireEqual(op.ShapeOf(0).Product(), 1, "a scalar has one element");
-  op.Return(ItemAt(op, Symbolic::List(OperandsFrom(op, 1, /*may_be_absent=*/true)),
-                   OnlyElement(op.Input(0))));
-}
-
-void If(Op& op) { InferIf(op, OnlyElement(op.Input(0))); }
-
-// The operands are the condition and the initial values; the body yields the next of each.
-void While(Op& op) {
-  Loop loop;
-  loop.condition = OnlyElement(op.Input(0));
-  loop.initial = OperandsFrom(op, 1, /*may_be_absent=*/true);
-  loop.body = [&op](const Dim& /*iteration*/, const std::vector<Symbolic>& carried) {
-    const std::vector<Symbolic> yielded = RunRegion(op, 0, carried, carried.size() + 1);
-    return Loop::Step{.condition = OnlyElement(yielded[0]),
-                      .carried = {yielded.begin() + 1, yielded.end()},
-                      .emitted = {}};
-  };
-  SetResults(op, InferLoop(op, loop).carried);
-}
-
-void Assert(Op& op) {
-  if (const std::optional<Predicate> holds = OnlyElement(op.Input(0)).truth()) {
-    op.Require(*holds, "the assertion holds");
-  }
-}
-
-void CreateArray(Op& op) { op.Return(Symbolic::List({}, op.TypeAttribute("dtype"))); }
-
-void ArrayLength(Op& op) {
-  op.Return(Symbolic::Vector(DType::kInt64, {LengthOf(op, op.Input(0))}));
-}
-
-void ArrayRead(Op& op) { op.Return(ItemAt(op, op.Input(0), OnlyElement(op.Input(1)))); }
-
-void ArrayWrite(Op& op) {
-  op.Return(WriteItem(op, op.Input(0), OnlyElement(op.Input(2)), op.Input(1)));
-}
-
-// Changes the array in place, though its name does not say so.
-void ArrayPop(Op& op) {
-  const Dim position = op.Int("index", -1);
-  op.Set(1, ItemAt(op, op.Input(0), position));
-  op.Set(0, EraseItem(op, op.Input(0), position));
-  op.Overwrite(0, op.Output(0));
-}
-
-// Result 1 holds each item's extent along the axis.
-void ArrayToTensor(Op& op) {
-  op.Set(0, JoinItems(op, op.Input(0), op.Int("axis", 0), op.Flag("use_stack")));
-  op.Set(1, DType::kInt32, {LengthOf(op, op.Input(0))});
-}
-
 // Python's array[start:end].
 void SliceArray(Op& op) {
   const Dim length = LengthOf(op, op.Input(0));
@@ -95,22 +34,62 @@ void SliceArray(Op& op) {
 }  // namespace
 
 void AddControlRules(RuleTable& table) {
-  table.Add("builtin.combine", Combine);
-  table.Add("builtin.split", Takes<1, Unpack>);
-  table.Add("builtin.slice", Takes<1, Pick>);
-  table.Add("if", Takes<1, If>);
-  table.Add("select_input", SelectInput);
-  table.Add("while", While);
-  table.Add("assert", Takes<2, Assert>);
-  table.Add("assign_out_", Takes<2, PassThrough>);
-  table.Add("create_array", Takes<0, CreateArray>);
-  table.Add("assign_array", Takes<1, PassThrough>);
-  table.Add("array_length", Takes<1, ArrayLength>);
-  table.Add("array_read slice_array_dense", Takes<2, ArrayRead>);
-  table.Add("array_write_", Takes<3, ArrayWrite>);
-  table.Add("array_pop", Takes<1, ArrayPop>);
-  table.Add("array_to_tensor", Takes<1, ArrayToTensor>);
-  table.Add("slice_array", Takes<3, SliceArray>);
+  table.Add("builtin.combine",
+            [](Op& op) { op.Return(Symbolic::List(OperandsFrom(op, 0, /*may_be_absent=*/true))); });
+  table.Add("builtin.split", 1, [](Op& op) { SetResults(op, op.Items(0)); });
+  table.Add("builtin.slice", 1,
+            [](Op& op) { op.Return(ItemAt(op, op.Input(0), Dim(op.Int("index")))); });
+  table.Add("if", 1, [](Op& op) { InferIf(op, OnlyElement(op.Input(0))); });
+  // Programs converted from the legacy format join branches with this: operand 0 numbers the rest.
+  table.Add("select_input", [](Op& op) {
+    if (op.Input(0).ranked())
+      op.RequireEqual(op.ShapeOf(0).Product(), 1, "a scalar has one element");
+    op.Return(ItemAt(op, Symbolic::List(OperandsFrom(op, 1, /*may_be_absent=*/true)),
+                     OnlyElement(op.Input(0))));
+  });
+  // The operands are the condition and the initial values; the body yields the next of each.
+  table.Add("while", [](Op& op) {
+    Loop loop;
+    loop.condition = OnlyElement(op.Input(0));
+    loop.initial = OperandsFrom(op, 1, /*may_be_absent=*/true);
+    loop.body = [&op](const Dim& /*iteration*/, const std::vector<Symbolic>& carried) {
+      const std::vector<Symbolic> yielded = RunRegion(op, 0, carried, carried.size() + 1);
+      return Loop::Step{.condition = OnlyElement(yielded[0]),
+                        .carried = {yielded.begin() + 1, yielded.end()},
+                        .emitted = {}};
+    };
+    SetResults(op, InferLoop(op, loop).carried);
+  });
+  table.Add("assert", 2, [](Op& op) {
+    if (const std::optional<Predicate> holds = OnlyElement(op.Input(0)).truth()) {
+      op.Require(*holds, "the assertion holds");
+    }
+  });
+  table.Add("assign_out_", 2, PassThrough);
+  table.Add("create_array", 0,
+            [](Op& op) { op.Return(Symbolic::List({}, op.TypeAttribute("dtype"))); });
+  table.Add("assign_array", 1, PassThrough);
+  table.Add("array_length", 1, [](Op& op) {
+    op.Return(Symbolic::Vector(DType::kInt64, {LengthOf(op, op.Input(0))}));
+  });
+  table.Add("array_read slice_array_dense", 2,
+            [](Op& op) { op.Return(ItemAt(op, op.Input(0), OnlyElement(op.Input(1)))); });
+  table.Add("array_write_", 3, [](Op& op) {
+    op.Return(WriteItem(op, op.Input(0), OnlyElement(op.Input(2)), op.Input(1)));
+  });
+  // Changes the array in place, though its name does not say so.
+  table.Add("array_pop", 1, [](Op& op) {
+    const Dim position = op.Int("index", -1);
+    op.Set(1, ItemAt(op, op.Input(0), position));
+    op.Set(0, EraseItem(op, op.Input(0), position));
+    op.Overwrite(0, op.Output(0));
+  });
+  // Result 1 holds each item's extent along the axis.
+  table.Add("array_to_tensor", 1, [](Op& op) {
+    op.Set(0, JoinItems(op, op.Input(0), op.Int("axis", 0), op.Flag("use_stack")));
+    op.Set(1, DType::kInt32, {LengthOf(op, op.Input(0))});
+  });
+  table.Add("slice_array", 3, SliceArray);
 }
 
 }  // namespace dimsat::paddle

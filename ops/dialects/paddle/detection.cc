@@ -13,19 +13,6 @@ Dim Limited(const Op& op, const Dim& count, std::string_view limit, int64_t leas
   return most >= least ? Min(count, most) : count;
 }
 
-// An image with no box left gets one of zeros. Without suppression, post_nms_top_n is not applied.
-void GenerateProposals(Op& op) {
-  op.Apply("[n, a, h, w], [n, 4*a, h, w], [n, _], _, _ -> _");
-  const Shape scores = op.ShapeOf(0, 4);
-  AssumeNotEmpty(op, scores);
-  Dim each = Limited(op, scores.From(1).Product(), "pre_nms_top_n", 1);
-  if (op.node().Float("nms_thresh", 0.5) > 0) each = Limited(op, each, "post_nms_top_n", 1);
-  const Dim count = op.Fresh(scores[0], op.Simplify(scores[0] * each));
-  op.Set(0, Shape{count, 4});
-  op.Set(1, Shape{count, 1});
-  op.Set(2, DType::kInt32, {scores[0]});
-}
-
 // Each row of result 0 is a label, a score and a box. Scores of rank 2 come without a batch axis.
 void SuppressNonMaxima(Op& op) {
   const Shape& scores = op.ShapeOfAtLeast(1, 2);
@@ -68,10 +55,6 @@ void PriorBox(Op& op) {
                      FloatList(op, "max_sizes").size());
 }
 
-void AnchorGenerator(Op& op) {
-  SetAnchors(op, Dim(FloatList(op, "anchor_sizes").size()) * FloatList(op, "aspect_ratios").size());
-}
-
 // Each region goes to one level, so the last level has those that are left.
 void DistributeFpnProposals(Op& op) {
   const Dim regions = op.ShapeOf(0, 2)[0];
@@ -92,12 +75,27 @@ void DistributeFpnProposals(Op& op) {
 }  // namespace
 
 void AddDetectionRules(RuleTable& table) {
-  table.Add("generate_proposals", GenerateProposals);
-  table.Add("multiclass_nms3", Takes<3, SuppressNonMaxima>);
-  table.Add("matrix_nms", Takes<2, SuppressNonMaxima>);
-  table.Add("prior_box", Takes<2, PriorBox>);
-  table.Add("anchor_generator", Takes<1, AnchorGenerator>);
-  table.Add("distribute_fpn_proposals", Takes<2, DistributeFpnProposals>);
+  // An image with no box left gets one of zeros. Without suppression, post_nms_top_n is not
+  // applied.
+  table.Add("generate_proposals", [](Op& op) {
+    op.Apply("[n, a, h, w], [n, 4*a, h, w], [n, _], _, _ -> _");
+    const Shape scores = op.ShapeOf(0, 4);
+    AssumeNotEmpty(op, scores);
+    Dim each = Limited(op, scores.From(1).Product(), "pre_nms_top_n", 1);
+    if (op.node().Float("nms_thresh", 0.5) > 0) each = Limited(op, each, "post_nms_top_n", 1);
+    const Dim count = op.Fresh(scores[0], op.Simplify(scores[0] * each));
+    op.Set(0, Shape{count, 4});
+    op.Set(1, Shape{count, 1});
+    op.Set(2, DType::kInt32, {scores[0]});
+  });
+  table.Add("multiclass_nms3", 3, SuppressNonMaxima);
+  table.Add("matrix_nms", 2, SuppressNonMaxima);
+  table.Add("prior_box", 2, PriorBox);
+  table.Add("anchor_generator", 1, [](Op& op) {
+    SetAnchors(op,
+               Dim(FloatList(op, "anchor_sizes").size()) * FloatList(op, "aspect_ratios").size());
+  });
+  table.Add("distribute_fpn_proposals", 2, DistributeFpnProposals);
 
   table.Add("bipartite_match", "[_, m] -> int32[n, m], [n, m] where 1 <= n");
   table.Add("box_clip", "[..., 4], _ -> $0");

@@ -1,5 +1,4 @@
 // Ops that keep or broadcast their operands' shapes. Arithmetic on sizes is followed.
-#include "dimsat/shapes/elementwise.h"
 
 #include <algorithm>
 #include <cmath>
@@ -9,38 +8,12 @@
 namespace dimsat::paddle {
 namespace {
 
-template <BinaryOp kKind>
-void BinaryRule(Op& op) {
-  if (CheckOperandCount(op, 2)) op.Return(Binary(op, kKind, op.Input(0), op.Input(1)));
-}
-
-template <UnaryOp kKind>
-void UnaryRule(Op& op) {
-  if (CheckOperandCount(op, 1)) op.Return(Unary(op, kKind, op.Input(0)));
-}
-
 template <BinaryOp kOnBools>
 void BitwiseRule(Op& op) {
   op.Type(0) == DType::kBool ? BinaryRule<kOnBools>(op) : BinaryRule<BinaryOp::kOpaque>(op);
 }
 
-void BitwiseNot(Op& op) {
-  op.Type(0) == DType::kBool ? UnaryRule<UnaryOp::kNot>(op) : LikeInput(op);
-}
-
-void LogicalNot(Op& op) {
-  op.Return(Unary(op, UnaryOp::kNot, CastTo(op, op.Input(0), DType::kBool)));
-}
-
 void RealValued(Op& op) { op.Return(op.Input(0).Like(RealType(op.Type(0)))); }
-
-void FloatValued(Op& op) {
-  op.Return(op.Input(0).Like(IsInteger(op.Type(0)) ? DType::kFloat32 : op.Type(0)));
-}
-
-void AbsoluteValue(Op& op) {
-  RealType(op.Type(0)) == op.Type(0) ? UnaryRule<UnaryOp::kAbs>(op) : RealValued(op);
-}
 
 // A number as the scalar that the kernel combines with operand 0. Kernels differ in when they round
 // a fraction for an integer tensor, so that is left unknown.
@@ -62,107 +35,6 @@ Symbolic ScalarOperand(Op& op, int i) {
              : ScalarFor(op, std::nullopt);
 }
 
-void Scale(Op& op) {
-  const Symbolic& x = op.Input(0);
-  const Symbolic factor = ScalarOperand(op, 1);
-  const Symbolic bias = ScalarFor(op, op.node().Float("bias", 0));
-  op.Return(op.Flag("bias_after_scale", true)
-                ? Binary(op, BinaryOp::kAdd, Binary(op, BinaryOp::kMul, x, factor), bias)
-                : Binary(op, BinaryOp::kMul, Binary(op, BinaryOp::kAdd, x, bias), factor));
-}
-
-void Clip(Op& op) {
-  const Symbolic raised = Binary(op, BinaryOp::kMax, op.Input(0), ScalarOperand(op, 1));
-  op.Return(Binary(op, BinaryOp::kMin, raised, ScalarOperand(op, 2)));
-}
-
-void Increment(Op& op) {
-  op.Return(Binary(op, BinaryOp::kAdd, op.Input(0), ScalarFor(op, op.node().Float("value", 1))));
-}
-
-void Power(Op& op) {
-  op.Return(Binary(op, BinaryOp::kPow, op.Input(0), ScalarFor(op, op.node().Float("y"))));
-}
-
-void CastRule(Op& op) { op.Return(CastTo(op, op.Input(0), op.TypeAttribute("dtype"))); }
-
-void WhereRule(Op& op) {
-  op.Apply("[...s], [...s], [...s] -> $1");
-  op.Return(Where(op, op.Input(0), op.Input(1), op.Input(2)));
-}
-
-void AddN(Op& op) {
-  const std::vector<Symbolic> terms = op.Items(0);
-  if (!op.Check(!terms.empty(), "there is something to add")) return;
-  Symbolic sum = terms[0];
-  for (size_t i = 1; i < terms.size(); ++i) {
-    if (sum.ranked() && terms[i].ranked()) {
-      op.RequireSame(sum.shape(), terms[i].shape(), "the terms have one shape");
-    }
-    sum = Binary(op, BinaryOp::kAdd, sum, terms[i]);
-  }
-  op.Return(sum);
-}
-
-void MakeComplex(Op& op) {
-  op.Return(Binary(op, BinaryOp::kOpaque, op.Input(0), op.Input(1)).Like(ComplexType(op.Type(0))));
-}
-
-void AsComplex(Op& op) {
-  op.Apply("[...s, 2] -> [...s]");
-  op.Return(op.Output(0).Like(ComplexType(op.Type(0))));
-}
-
-void AsReal(Op& op) { op.Return(RealType(op.Type(0)), op.ShapeOf(0) + Shape{2}); }
-
-void AddArithmetic(RuleTable& table) {
-  table.Add("add", BinaryRule<BinaryOp::kAdd>);
-  table.Add("subtract", BinaryRule<BinaryOp::kSub>);
-  table.Add("multiply", BinaryRule<BinaryOp::kMul>);
-  table.Add("divide", BinaryRule<BinaryOp::kDiv>);
-  table.Add("floor_divide", BinaryRule<BinaryOp::kFloorDiv>);
-  table.Add("remainder", BinaryRule<BinaryOp::kMod>);
-  table.Add("elementwise_pow", BinaryRule<BinaryOp::kPow>);
-  table.Add("minimum fmin", BinaryRule<BinaryOp::kMin>);
-  table.Add("maximum fmax", BinaryRule<BinaryOp::kMax>);
-  table.Add("equal", BinaryRule<BinaryOp::kEqual>);
-  table.Add("not_equal", BinaryRule<BinaryOp::kNotEqual>);
-  table.Add("less_than", BinaryRule<BinaryOp::kLess>);
-  table.Add("less_equal", BinaryRule<BinaryOp::kLessEqual>);
-  table.Add("greater_than", BinaryRule<BinaryOp::kGreater>);
-  table.Add("greater_equal", BinaryRule<BinaryOp::kGreaterEqual>);
-  table.Add("logical_and", BinaryRule<BinaryOp::kAnd>);
-  table.Add("logical_or", BinaryRule<BinaryOp::kOr>);
-  table.Add("logical_xor", BinaryRule<BinaryOp::kXor>);
-  table.Add("logical_not", Takes<1, LogicalNot>);
-  table.Add("bitwise_and", BitwiseRule<BinaryOp::kAnd>);
-  table.Add("bitwise_or", BitwiseRule<BinaryOp::kOr>);
-  table.Add("bitwise_xor", BitwiseRule<BinaryOp::kXor>);
-  table.Add("bitwise_not", Takes<1, BitwiseNot>);
-  table.Add("abs", Takes<1, AbsoluteValue>);
-  table.Add("sign", UnaryRule<UnaryOp::kSign>);
-  table.Add("relu", UnaryRule<UnaryOp::kRelu>);
-  table.Add("floor", UnaryRule<UnaryOp::kFloor>);
-  table.Add("ceil", UnaryRule<UnaryOp::kCeil>);
-  table.Add("reciprocal", UnaryRule<UnaryOp::kReciprocal>);
-  table.Add("sqrt", UnaryRule<UnaryOp::kSqrt>);
-  table.Add("scale", Takes<2, Scale>);
-  table.Add("clip", Takes<3, Clip>);
-  table.Add("increment", Takes<1, Increment>);
-  table.Add("pow", Takes<1, Power>);
-  table.Add("cast", Takes<1, CastRule>);
-  table.Add("where", WhereRule);
-  table.Add("add_n", Takes<1, AddN>);
-}
-
-void ArcTangent(Op& op) {
-  const Symbolic angles = Binary(op, BinaryOp::kOpaque, op.Input(0), op.Input(1));
-  const bool same = op.Type(0) == op.Type(1);
-  op.Return(angles.Like(IsInteger(op.Type(0)) ? DType::kFloat64
-                        : same                ? op.Type(0)
-                                              : DType::kUnknown));
-}
-
 // A scalar counts as a vector of one.
 void RequireAxis(Op& op, int64_t axis) {
   if (op.Input(0).ranked()) op.Axis(axis, std::max<int64_t>(op.ShapeOf(0).rank(), 1));
@@ -173,43 +45,84 @@ void Normalize(Op& op) {
   LikeInput(op);
 }
 
-void Sort(Op& op) {
-  Normalize(op);
-  op.Set(1, op.Input(0).Like(DType::kInt64));
-}
-
-void Accumulate(Op& op) {
-  if (op.Flag("flatten"))
-    return op.Return({op.Input(0).ranked() ? op.ShapeOf(0).Product() : NoDim()});
-  const std::optional<std::vector<int64_t>> axis = ConstantIntArray(op, 1, "axis");
-  if (axis && axis->size() == 1) RequireAxis(op, axis->front());
-  LikeInput(op);
-}
-
-void Flip(Op& op) {
-  for (const int64_t axis : op.Ints("axis")) {
-    if (op.Input(0).ranked()) op.Axis(axis, op.ShapeOf(0).rank());
-  }
-  LikeInput(op);
-}
-
-void ParametricRelu(Op& op) {
-  LikeInput(op);
-  if (!op.Input(0).ranked() || !op.Input(1).ranked()) return;
-  const Shape& x = op.ShapeOf(0);
-  const std::string_view mode = op.String("mode", "all");
-  const Dim slopes = mode == "all"       ? 1
-                     : mode == "element" ? x.From(1).Product()
-                                         : x[op.String("data_format", "NCHW") == "NCHW" ? 1 : -1];
-  op.RequireEqual(op.ShapeOf(1).Product(), slopes, "there are as many slopes as the mode takes");
-}
-
 }  // namespace
 
 void AddElementwiseRules(RuleTable& table) {
-  AddArithmetic(table);
+  table.Add("add", 2, BinaryRule<BinaryOp::kAdd>);
+  table.Add("subtract", 2, BinaryRule<BinaryOp::kSub>);
+  table.Add("multiply", 2, BinaryRule<BinaryOp::kMul>);
+  table.Add("divide", 2, BinaryRule<BinaryOp::kDiv>);
+  table.Add("floor_divide", 2, BinaryRule<BinaryOp::kFloorDiv>);
+  table.Add("remainder", 2, BinaryRule<BinaryOp::kMod>);
+  table.Add("elementwise_pow", 2, BinaryRule<BinaryOp::kPow>);
+  table.Add("minimum fmin", 2, BinaryRule<BinaryOp::kMin>);
+  table.Add("maximum fmax", 2, BinaryRule<BinaryOp::kMax>);
+  table.Add("equal", 2, BinaryRule<BinaryOp::kEqual>);
+  table.Add("not_equal", 2, BinaryRule<BinaryOp::kNotEqual>);
+  table.Add("less_than", 2, BinaryRule<BinaryOp::kLess>);
+  table.Add("less_equal", 2, BinaryRule<BinaryOp::kLessEqual>);
+  table.Add("greater_than", 2, BinaryRule<BinaryOp::kGreater>);
+  table.Add("greater_equal", 2, BinaryRule<BinaryOp::kGreaterEqual>);
+  table.Add("logical_and", 2, BinaryRule<BinaryOp::kAnd>);
+  table.Add("logical_or", 2, BinaryRule<BinaryOp::kOr>);
+  table.Add("logical_xor", 2, BinaryRule<BinaryOp::kXor>);
+  table.Add("logical_not", 1, [](Op& op) {
+    op.Return(Unary(op, UnaryOp::kNot, CastTo(op, op.Input(0), DType::kBool)));
+  });
+  table.Add("bitwise_and", 2, BitwiseRule<BinaryOp::kAnd>);
+  table.Add("bitwise_or", 2, BitwiseRule<BinaryOp::kOr>);
+  table.Add("bitwise_xor", 2, BitwiseRule<BinaryOp::kXor>);
+  table.Add("bitwise_not", 1, [](Op& op) {
+    op.Type(0) == DType::kBool ? UnaryRule<UnaryOp::kNot>(op) : LikeInput(op);
+  });
+  table.Add("abs", 1, [](Op& op) {
+    RealType(op.Type(0)) == op.Type(0) ? UnaryRule<UnaryOp::kAbs>(op) : RealValued(op);
+  });
+  table.Add("sign", 1, UnaryRule<UnaryOp::kSign>);
+  table.Add("relu", 1, UnaryRule<UnaryOp::kRelu>);
+  table.Add("floor", 1, UnaryRule<UnaryOp::kFloor>);
+  table.Add("ceil", 1, UnaryRule<UnaryOp::kCeil>);
+  table.Add("reciprocal", 1, UnaryRule<UnaryOp::kReciprocal>);
+  table.Add("sqrt", 1, UnaryRule<UnaryOp::kSqrt>);
+  table.Add("scale", 2, [](Op& op) {
+    const Symbolic& x = op.Input(0);
+    const Symbolic factor = ScalarOperand(op, 1);
+    const Symbolic bias = ScalarFor(op, op.node().Float("bias", 0));
+    op.Return(op.Flag("bias_after_scale", true)
+                  ? Binary(op, BinaryOp::kAdd, Binary(op, BinaryOp::kMul, x, factor), bias)
+                  : Binary(op, BinaryOp::kMul, Binary(op, BinaryOp::kAdd, x, bias), factor));
+  });
+  table.Add("clip", 3, [](Op& op) {
+    const Symbolic raised = Binary(op, BinaryOp::kMax, op.Input(0), ScalarOperand(op, 1));
+    op.Return(Binary(op, BinaryOp::kMin, raised, ScalarOperand(op, 2)));
+  });
+  table.Add("increment", 1, [](Op& op) {
+    op.Return(Binary(op, BinaryOp::kAdd, op.Input(0), ScalarFor(op, op.node().Float("value", 1))));
+  });
+  table.Add("pow", 1, [](Op& op) {
+    op.Return(Binary(op, BinaryOp::kPow, op.Input(0), ScalarFor(op, op.node().Float("y"))));
+  });
+  table.Add("cast", 1,
+            [](Op& op) { op.Return(CastTo(op, op.Input(0), op.TypeAttribute("dtype"))); });
+  table.Add("where", [](Op& op) {
+    op.Apply("[...s], [...s], [...s] -> $1");
+    op.Return(Where(op, op.Input(0), op.Input(1), op.Input(2)));
+  });
+  table.Add("add_n", 1, [](Op& op) {
+    const std::vector<Symbolic> terms = op.Items(0);
+    if (!op.Check(!terms.empty(), "there is something to add")) return;
+    Symbolic sum = terms[0];
+    for (size_t i = 1; i < terms.size(); ++i) {
+      if (sum.ranked() && terms[i].ranked()) {
+        op.RequireSame(sum.shape(), terms[i].shape(), "the terms have one shape");
+      }
+      sum = Binary(op, BinaryOp::kAdd, sum, terms[i]);
+    }
+    op.Return(sum);
+  });
+
   table.Add("assign fetch memcpy memcpy_d2h npu_identity print shadow_feed share_data share_data_",
-            Takes<1, PassThrough>);
+            1, PassThrough);
   table.Add(
       "acos acosh asin asinh atan atanh bernoulli celu clip_by_norm conj cos cosh cumprod digamma "
       "dirichlet disable_check_model_nan_inf elu enable_check_model_nan_inf erf erfinv "
@@ -219,27 +132,65 @@ void AddElementwiseRules(RuleTable& table) {
       "shard_index sigmoid silu sin sinh soft_relu softplus softshrink softsign square "
       "standard_gamma stanh swish tan tanh tanh_shrink thresholded_relu tril triu trunc "
       "uniform_inplace",
-      Takes<1, LikeInput>);
-  table.Add("fill fill_diagonal_tensor label_smooth reverse roll", Takes<2, LikeInput>);
+      1, LikeInput);
+  table.Add("fill fill_diagonal_tensor label_smooth reverse roll", 2, LikeInput);
   table.Add(
       "bitwise_left_shift bitwise_right_shift copysign gammaincc heaviside nextafter trunc_divide",
-      BinaryRule<BinaryOp::kOpaque>);
-  table.Add("exp expm1 log log10 log1p log2", Takes<1, FloatValued>);
-  table.Add("angle imag real", Takes<1, RealValued>);
-  table.Add("complex", Takes<2, MakeComplex>);
-  table.Add("as_complex", AsComplex);
-  table.Add("as_real", Takes<1, AsReal>);
+      2, BinaryRule<BinaryOp::kOpaque>);
+  table.Add("exp expm1 log log10 log1p log2", 1, [](Op& op) {
+    op.Return(op.Input(0).Like(IsInteger(op.Type(0)) ? DType::kFloat32 : op.Type(0)));
+  });
+  table.Add("angle imag real", 1, RealValued);
+  table.Add("complex", 2, [](Op& op) {
+    op.Return(
+        Binary(op, BinaryOp::kOpaque, op.Input(0), op.Input(1)).Like(ComplexType(op.Type(0))));
+  });
+  table.Add("as_complex", [](Op& op) {
+    op.Apply("[...s, 2] -> [...s]");
+    op.Return(op.Output(0).Like(ComplexType(op.Type(0))));
+  });
+  table.Add("as_real", 1,
+            [](Op& op) { op.Return(RealType(op.Type(0)), op.ShapeOf(0) + Shape{2}); });
 
   table.Add("accuracy_check", "[...s], [...s] -> bool[...s]");
-  table.Add("argsort", Takes<1, Sort>);
-  table.Add("atan2", Takes<2, ArcTangent>);
+  table.Add("argsort", 1, [](Op& op) {
+    Normalize(op);
+    op.Set(1, op.Input(0).Like(DType::kInt64));
+  });
+  table.Add("atan2", 2, [](Op& op) {
+    const Symbolic angles = Binary(op, BinaryOp::kOpaque, op.Input(0), op.Input(1));
+    const bool same = op.Type(0) == op.Type(1);
+    op.Return(angles.Like(IsInteger(op.Type(0)) ? DType::kFloat64
+                          : same                ? op.Type(0)
+                                                : DType::kUnknown));
+  });
   table.Add("binomial", "[...s], [...s] -> int64[...s]");
   table.Add("check_numerics", "_ -> int64[3], float32[3]");
   table.Add("cummax cummin", "_ -> $0, type(@dtype, int64) $0");
-  table.Add("cumsum logcumsumexp", Takes<2, Accumulate>);
-  table.Add("flip", Takes<1, Flip>);
-  table.Add("log_softmax softmax", Takes<1, Normalize>);
-  table.Add("prelu", Takes<2, ParametricRelu>);
+  table.Add("cumsum logcumsumexp", 2, [](Op& op) {
+    if (op.Flag("flatten"))
+      return op.Return({op.Input(0).ranked() ? op.ShapeOf(0).Product() : NoDim()});
+    const std::optional<std::vector<int64_t>> axis = ConstantIntArray(op, 1, "axis");
+    if (axis && axis->size() == 1) RequireAxis(op, axis->front());
+    LikeInput(op);
+  });
+  table.Add("flip", 1, [](Op& op) {
+    for (const int64_t axis : op.Ints("axis")) {
+      if (op.Input(0).ranked()) op.Axis(axis, op.ShapeOf(0).rank());
+    }
+    LikeInput(op);
+  });
+  table.Add("log_softmax softmax", 1, Normalize);
+  table.Add("prelu", 2, [](Op& op) {
+    LikeInput(op);
+    if (!op.Input(0).ranked() || !op.Input(1).ranked()) return;
+    const Shape& x = op.ShapeOf(0);
+    const std::string_view mode = op.String("mode", "all");
+    const Dim slopes = mode == "all"       ? 1
+                       : mode == "element" ? x.From(1).Product()
+                                           : x[op.String("data_format", "NCHW") == "NCHW" ? 1 : -1];
+    op.RequireEqual(op.ShapeOf(1).Product(), slopes, "there are as many slopes as the mode takes");
+  });
   table.Add("dropout", "_, _, _ -> $0, uint8 $0");
   table.Add("fused_softmax_mask", "[b, h, s, t], [b, 1, s, t] -> [b, h, s, t]");
   table.Add("isclose", "[...s], [...s], _, _ -> bool[...s]");

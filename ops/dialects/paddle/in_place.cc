@@ -12,11 +12,7 @@ bool IsDeclaredAlike(const Type& a, const Type& b) {
 
 Symbolic WithoutElements(const Symbolic& value) {
   if (value.is_tensor()) return value.Like();
-  if (value.typical() != nullptr)
-    return Symbolic::Repeated(value.length(), value.typical()->Like());
-  std::vector<Symbolic> items;
-  for (const Symbolic& item : value.items()) items.push_back(WithoutElements(item));
-  return value.is_list() ? Symbolic::List(std::move(items), value.dtype()) : value;
+  return value.is_list() ? MapItems(value, value.length(), WithoutElements) : value;
 }
 
 }  // namespace

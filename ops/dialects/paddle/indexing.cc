@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "dialects/paddle/rules.h"
-#include "dimsat/shapes/elementwise.h"
 #include "dimsat/shapes/layout.h"
 #include "dimsat/shapes/lists.h"
 
@@ -60,18 +59,6 @@ void SliceRule(Op& op) {
   op.Return(result);
 }
 
-void StridedSlice(Op& op) {
-  const Symbolic& x = op.Input(0);
-  std::vector<AxisSlice> slices = ReadSlices(op, 1, /*has_steps=*/true);
-  // As in Python, stepping back from before the first element gives nothing.
-  for (AxisSlice& slice : slices) {
-    const auto dim = [](const Element& element) { return element.dim().value_or(NoDim()); };
-    const Predicate outside = dim(slice.step) < 0 && dim(slice.start) < -x.shape()[slice.axis];
-    if (outside.ok() && slice.end.dim()) slice.end = op.Choose(outside, 0, dim(slice.end));
-  }
-  op.Return(Slice(op, x, slices));
-}
-
 // Follows `sizes[i] = value` on a small vector, whose bounds start at operand `first`.
 void SetElement(Op& op, int first, const Element& value) {
   const Symbolic& x = op.Input(0);
@@ -90,80 +77,9 @@ void SetElement(Op& op, int first, const Element& value) {
   op.Return(Symbolic::Tensor(x.dtype(), x.shape(), std::move(elements)));
 }
 
-void SetValue(Op& op) {
-  const std::vector<double> values = FloatList(op, "values");
-  SetElement(op, 1, values.size() == 1 ? ElementOf(op.Type(0), values[0]) : Element());
-}
-
-void SetValueWithTensor(Op& op) {
-  const std::vector<Element>& values = op.Input(1).elements();
-  SetElement(op, 2, values.size() == 1 && op.Type(1) == op.Type(0) ? values[0] : Element());
-}
-
 // The kernels do not look at the indices if operand 0 is empty.
 Symbolic ReadIndices(Op& op) {
   return op.Proves(op.Input(0).shape().Product() > 0) ? op.Input(1) : op.Input(1).Like();
-}
-
-// A column of indices counts as a vector.
-void GatherRule(Op& op) {
-  Symbolic indices = ReadIndices(op);
-  if (indices.shape().rank() == 2) indices = Squeeze(op, indices, std::vector<int64_t>{1});
-  op.Input(2);
-  if (const std::optional<int64_t> axis = op.Constant(2)) {
-    if (*axis != 0) AssumeNotEmpty(op, op.Input(0).shape() + indices.shape());
-    return op.Return(Gather(op, op.Input(0), indices, *axis));
-  }
-  if (!indices.ranked()) return op.GiveUp();
-  op.Return(
-      FreshShape(op, std::max<int64_t>(op.ShapeOf(0).rank() - 1 + indices.shape().rank(), 0)));
-}
-
-void GatherNdRule(Op& op) { op.Return(GatherNd(op, op.Input(0), ReadIndices(op), 0)); }
-
-void ScatterNdAdd(Op& op) {
-  LikeInput(op);
-  const Symbolic picked = GatherNd(op, op.Input(0), op.Input(1).Like(), 0);
-  const Symbolic& updates = op.Input(2);
-  // Like many kernels, it may skip its checks for an empty operand.
-  if (picked.ranked() && updates.ranked() &&
-      op.Proves((op.ShapeOf(0) + picked.shape() + updates.shape()).Product() > 0)) {
-    op.RequireSame(picked.shape(), updates.shape(), "each index has one update");
-  }
-}
-
-void IndexSelect(Op& op) {
-  Symbolic indices = ReadIndices(op);
-  if (indices.ranked()) indices = indices.Reshaped({indices.shape().Product()});
-  op.Return(Gather(op, op.Input(0), indices, op.Int("axis", 0)));
-}
-
-void Embedding(Op& op) {
-  op.ShapeOf(1, 2);
-  // The padding index is never looked up, so it may lie outside the table.
-  const Symbolic& ids = op.Input(0);
-  op.Return(Gather(op, op.Input(1), op.Int("padding_idx", -1) == -1 ? ids : ids.Like(), 0));
-}
-
-void Multiplex(Op& op) {
-  const Symbolic row = TypicalItem(op, op.Input(0));
-  if (!row.ranked()) return op.GiveUp();
-  op.Return(row.shape().With(0, op.ShapeOf(1, 2)[0]));
-}
-
-void TopK(Op& op) {
-  Shape x = op.ShapeOf(0);
-  AssumeNotEmpty(op, x);
-  if (x.rank() > 0) {
-    const int64_t axis = op.Axis(op.Int("axis", -1), x.rank());
-    const std::vector<Element> k = op.Elements(1);
-    if (!op.Check(k.size() == 1, "k is one number")) return;
-    const Dim count = k[0].dim() ? *k[0].dim() : op.Fresh(0, x[axis]);
-    op.Require(count >= 0 && count <= x[axis], "the axis has k elements");
-    x.Set(axis, count);
-  }
-  op.Set(0, x);
-  op.Set(1, DType::kInt64, x);
 }
 
 // `unique` has one more result than `unique_consecutive`: the first place of each value.
@@ -181,42 +97,102 @@ void Unique(Op& op) {
   op.Set(next, index_type, {count});
 }
 
-// Each layer of the tree gives its negative samples, and perhaps the positive one.
-void TdmSampler(Op& op) {
-  Dim samples = 0;
-  for (const int64_t negatives : op.Ints("neg_samples_num_list")) {
-    samples += Dim(negatives) + (op.Flag("output_positive", true) ? 1 : 0);
-  }
-  // The attribute holds a number from Paddle's old type enumeration.
-  const DType dtype = op.Int("dtype", 2) == 2 ? DType::kInt32 : DType::kInt64;
-  for (int i = 0; i < 3; ++i) op.Set(i, dtype, {op.ShapeOf(0).Product(), samples});
-}
-
-void Bincount(Op& op) {
-  op.ShapeOf(0, 1);
-  const DType weighted = op.Type(1) == DType::kFloat32 ? DType::kFloat32 : DType::kFloat64;
-  op.Return(op.Has(1) ? weighted : DType::kInt64, {op.Fresh(Max(op.Integer(2), 0))});
-}
-
 }  // namespace
 
 void AddIndexingRules(RuleTable& table) {
-  table.Add("slice", Takes<3, SliceRule>);
-  table.Add("strided_slice", Takes<4, StridedSlice>);
-  table.Add("set_value", Takes<4, SetValue>);
-  table.Add("set_value_with_tensor", Takes<5, SetValueWithTensor>);
-  table.Add("gather", Takes<3, GatherRule>);
-  table.Add("gather_nd", Takes<2, GatherNdRule>);
-  table.Add("scatter_nd_add", Takes<3, ScatterNdAdd>);
-  table.Add("index_select", Takes<2, IndexSelect>);
-  table.Add("embedding", Takes<2, Embedding>);
-  table.Add("multiplex", Takes<2, Multiplex>);
-  table.Add("topk", Takes<2, TopK>);
-  table.Add("unique", Takes<1, Unique<true>>);
-  table.Add("unique_consecutive", Takes<1, Unique<false>>);
-  table.Add("tdm_sampler", Takes<3, TdmSampler>);
-  table.Add("bincount", Takes<3, Bincount>);
-  table.Add("index_add index_put put_along_axis scatter", Takes<3, LikeInput>);
+  table.Add("slice", 3, SliceRule);
+  table.Add("strided_slice", 4, [](Op& op) {
+    const Symbolic& x = op.Input(0);
+    std::vector<AxisSlice> slices = ReadSlices(op, 1, /*has_steps=*/true);
+    // As in Python, stepping back from before the first element gives nothing.
+    for (AxisSlice& slice : slices) {
+      const auto dim = [](const Element& element) { return element.AsDim(); };
+      const Predicate outside = dim(slice.step) < 0 && dim(slice.start) < -x.shape()[slice.axis];
+      if (outside.ok() && slice.end.dim()) slice.end = op.Choose(outside, 0, dim(slice.end));
+    }
+    op.Return(Slice(op, x, slices));
+  });
+  table.Add("set_value", 4, [](Op& op) {
+    const std::vector<double> values = FloatList(op, "values");
+    SetElement(op, 1, values.size() == 1 ? ElementOf(op.Type(0), values[0]) : Element());
+  });
+  table.Add("set_value_with_tensor", 5, [](Op& op) {
+    const std::vector<Element>& values = op.Input(1).elements();
+    SetElement(op, 2, values.size() == 1 && op.Type(1) == op.Type(0) ? values[0] : Element());
+  });
+  // A column of indices counts as a vector.
+  table.Add("gather", 3, [](Op& op) {
+    Symbolic indices = ReadIndices(op);
+    if (indices.shape().rank() == 2) indices = Squeeze(op, indices, std::vector<int64_t>{1});
+    op.Input(2);
+    if (const std::optional<int64_t> axis = op.Constant(2)) {
+      if (*axis != 0) AssumeNotEmpty(op, op.Input(0).shape() + indices.shape());
+      return op.Return(Gather(op, op.Input(0), indices, *axis));
+    }
+    if (!indices.ranked()) return op.GiveUp();
+    op.Return(
+        FreshShape(op, std::max<int64_t>(op.ShapeOf(0).rank() - 1 + indices.shape().rank(), 0)));
+  });
+  table.Add("gather_nd", 2,
+            [](Op& op) { op.Return(GatherNd(op, op.Input(0), ReadIndices(op), 0)); });
+  table.Add("scatter_nd_add", 3, [](Op& op) {
+    LikeInput(op);
+    const Symbolic picked = GatherNd(op, op.Input(0), op.Input(1).Like(), 0);
+    const Symbolic& updates = op.Input(2);
+    // Like many kernels, it may skip its checks for an empty operand.
+    if (picked.ranked() && updates.ranked() &&
+        op.Proves((op.ShapeOf(0) + picked.shape() + updates.shape()).Product() > 0)) {
+      op.RequireSame(picked.shape(), updates.shape(), "each index has one update");
+    }
+  });
+  table.Add("index_select", 2, [](Op& op) {
+    Symbolic indices = ReadIndices(op);
+    if (indices.ranked()) indices = indices.Reshaped({indices.shape().Product()});
+    op.Return(Gather(op, op.Input(0), indices, op.Int("axis", 0)));
+  });
+  table.Add("embedding", 2, [](Op& op) {
+    op.ShapeOf(1, 2);
+    // The padding index is never looked up, so it may lie outside the table.
+    const Symbolic& ids = op.Input(0);
+    op.Return(Gather(op, op.Input(1), op.Int("padding_idx", -1) == -1 ? ids : ids.Like(), 0));
+  });
+  table.Add("multiplex", 2, [](Op& op) {
+    const Symbolic row = TypicalItem(op, op.Input(0));
+    if (!row.ranked()) return op.GiveUp();
+    op.Return(row.shape().With(0, op.ShapeOf(1, 2)[0]));
+  });
+  table.Add("topk", 2, [](Op& op) {
+    Shape x = op.ShapeOf(0);
+    AssumeNotEmpty(op, x);
+    if (x.rank() > 0) {
+      const int64_t axis = op.Axis(op.Int("axis", -1), x.rank());
+      const std::vector<Element> k = op.Elements(1);
+      if (!op.Check(k.size() == 1, "k is one number")) return;
+      const Dim count = k[0].dim() ? *k[0].dim() : op.Fresh(0, x[axis]);
+      op.Require(count >= 0 && count <= x[axis], "the axis has k elements");
+      x.Set(axis, count);
+    }
+    op.Set(0, x);
+    op.Set(1, DType::kInt64, x);
+  });
+  table.Add("unique", 1, Unique<true>);
+  table.Add("unique_consecutive", 1, Unique<false>);
+  // Each layer of the tree gives its negative samples, and perhaps the positive one.
+  table.Add("tdm_sampler", 3, [](Op& op) {
+    Dim samples = 0;
+    for (const int64_t negatives : op.Ints("neg_samples_num_list")) {
+      samples += Dim(negatives) + (op.Flag("output_positive", true) ? 1 : 0);
+    }
+    // The attribute holds a number from Paddle's old type enumeration.
+    const DType dtype = op.Int("dtype", 2) == 2 ? DType::kInt32 : DType::kInt64;
+    for (int i = 0; i < 3; ++i) op.Set(i, dtype, {op.ShapeOf(0).Product(), samples});
+  });
+  table.Add("bincount", 3, [](Op& op) {
+    op.ShapeOf(0, 1);
+    const DType weighted = op.Type(1) == DType::kFloat32 ? DType::kFloat32 : DType::kFloat64;
+    op.Return(op.Has(1) ? weighted : DType::kInt64, {op.Fresh(Max(op.Integer(2), 0))});
+  });
+  table.Add("index_add index_put put_along_axis scatter", 3, LikeInput);
 
   table.Add("gather_tree", "[t, n, k], [t, n, k] -> [t, n, k]");
   table.Add("graph_sample_neighbors", "_, _, [n], _, _ -> [e], int32[n], [e] where 0 <= e");

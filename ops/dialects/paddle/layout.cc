@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "dialects/paddle/rules.h"
-#include "dimsat/shapes/elementwise.h"
 #include "dimsat/shapes/lists.h"
 
 namespace dimsat::paddle {
@@ -28,7 +27,7 @@ Shape ReshapePossiblyEmpty(Op& op, const Shape& x, const std::vector<Element>& t
   std::optional<int64_t> rest;
   for (const Element& element : target) {
     const int64_t axis = result.rank();
-    const Dim size = element.dim().value_or(NoDim());
+    const Dim size = element.AsDim();
     if (size.SameAs(-1) && !rest) {
       rest = axis;
       result.Append(1);
@@ -46,28 +45,6 @@ Shape ReshapePossiblyEmpty(Op& op, const Shape& x, const std::vector<Element>& t
   }
   op.RequireEqual(x.Product(), result.Product(), "the number of elements stays the same");
   return result;
-}
-
-void ReshapeRule(Op& op) {
-  const Symbolic& x = op.Input(0);
-  const std::vector<Element> target = op.Elements(1);
-  const auto never_zero = [&](const Dim& size) { return op.Proves(size != 0); };
-  const bool plain = std::ranges::all_of(x.shape(), never_zero) ||
-                     std::ranges::all_of(target, [&](const Element& element) {
-                       return never_zero(element.dim().value_or(NoDim()));
-                     });
-  op.Return(plain ? Reshape(op, x, target, /*zero_copies=*/true)
-                  : x.Reshaped(ReshapePossiblyEmpty(op, x.shape(), target)));
-}
-
-void Flatten(Op& op) {
-  const Shape& x = op.ShapeOf(0);
-  if (x.rank() == 0) return op.Return(op.Input(0).Reshaped({1}));
-  const int64_t first = op.Axis(op.Int("start_axis", 1), x.rank());
-  const int64_t end = op.Axis(op.Int("stop_axis", 1), x.rank()) + 1;
-  op.Check(first < end, "start_axis is not after stop_axis");
-  op.Return(
-      op.Input(0).Reshaped(x.Slice(0, first) + Shape{x.Slice(first, end).Product()} + x.From(end)));
 }
 
 // An axis whose extent is not 1 is left alone.
@@ -89,31 +66,6 @@ void SqueezeRule(Op& op) {
   }
   op.Return(SqueezeOnes(op, x.Reshaped(shape), axes->empty() ? AllAxes(rank) : *axes));
 }
-
-// Each axis is counted in the result of inserting those before it.
-void UnsqueezeRule(Op& op) {
-  Symbolic x = op.Input(0);
-  const std::optional<std::vector<int64_t>> axes = ConstantIntArray(op, 1, "axis");
-  if (!axes) return op.Return(FreshShape(op, op.ShapeOf(0).rank() + std::ssize(op.Elements(1))));
-  for (const int64_t axis : *axes) x = Unsqueeze(op, x, {&axis, 1});
-  op.Return(x);
-}
-
-void TransposeRule(Op& op) { op.Return(Transpose(op, op.Input(0), op.Ints("perm"))); }
-
-void ConcatRule(Op& op) {
-  const Symbolic& parts = op.Input(0);
-  if (const std::optional<int64_t> axis = op.Constant(1)) {
-    return op.Return(parts.typical() ? JoinItems(op, parts, *axis, /*new_axis=*/false)
-                                     : Concat(op, op.Items(0), *axis));
-  }
-  op.Input(1);
-  const Symbolic part = TypicalItem(op, parts);
-  op.Return(part.ranked() ? Symbolic::Tensor(part.dtype(), FreshShape(op, part.shape().rank()))
-                          : Symbolic::Unranked(part.dtype()));
-}
-
-void StackRule(Op& op) { op.Return(Stack(op, op.Items(0), op.Int("axis", 0))); }
 
 // Gives up on a number of parts that is unknown, or too large to list.
 int64_t PartCount(Op& op, std::optional<int64_t> count) {
@@ -149,7 +101,7 @@ void SplitRule(Op& op) {
     Shape sizes;
     std::optional<int64_t> rest;
     for (const Element& section : sections) {
-      const Dim size = section.dim().value_or(NoDim());
+      const Dim size = section.AsDim();
       if (size.SameAs(-1)) rest = sizes.rank();
       sizes.Append(size.SameAs(-1) || op.Proves(size >= 0) ? size : op.Fresh(0, extent));
     }
@@ -161,25 +113,6 @@ void SplitRule(Op& op) {
     }
     return sizes;
   });
-}
-
-void SplitWithNum(Op& op) {
-  const int64_t count = PartCount(op, op.Positive("num"));
-  SplitAlong(op, 1, count, [&](const Dim& extent) {
-    return Shape(std::vector(count, DivideExactly(op, extent, count, "the parts are equal")));
-  });
-}
-
-void Unbind(Op& op) {
-  const int64_t axis = op.Axis(op.Int("axis", 0), op.ShapeOf(0).rank());
-  // The number of results is fixed when the program is built, even if the extent is not.
-  const Type& declared = op.Declared(0);
-  const int64_t count =
-      PartCount(op, declared.kind == Type::Kind::kTuple ? std::ssize(declared.members)
-                                                        : op.ShapeOf(0)[axis].AsConstant());
-  std::vector<Symbolic> parts = Split(op, op.Input(0), axis, std::vector<Dim>(count, 1));
-  for (Symbolic& part : parts) part = Squeeze(op, part, {&axis, 1});
-  op.Return(Symbolic::List(std::move(parts), op.Type(0)));
 }
 
 // Broadcasts one way. A -1 keeps the extent of `x`.
@@ -202,107 +135,141 @@ void ExpandTo(Op& op, const std::vector<Element>& target) {
                                            : Expand(op, op.Input(0), result));
 }
 
-void ExpandRule(Op& op) { ExpandTo(op, op.Elements(1)); }
-
-void ExpandAs(Op& op) {
-  const Shape target = op.Has(1) ? op.ShapeOf(1) : Shape(op.Ints("target_shape"));
-  ExpandTo(op, {target.begin(), target.end()});
-}
-
-void BroadcastTensors(Op& op) {
-  std::vector<Symbolic> items = op.Items(0);
-  Shape shape;
-  for (const Symbolic& item : items) {
-    if (!item.ranked()) return op.GiveUp();
-    shape = BroadcastShapes(op, shape, item.shape());
-  }
-  for (Symbolic& item : items) item = Symbolic::Tensor(item.dtype(), shape);
-  op.Return(Symbolic::List(std::move(items)));
-}
-
-void TileRule(Op& op) { op.Return(Tile(op, op.Input(0), op.Sizes(1))); }
-
-void Pad(Op& op) {
-  Shape x = op.ShapeOf(0);
-  const std::vector<int64_t> pads = op.Ints("paddings", 2 * x.rank(), 0);
-  for (int64_t axis = 0; axis < x.rank(); ++axis) {
-    x.Set(axis, PadExtent(op, x[axis], pads[2 * axis], pads[2 * axis + 1]));
-  }
-  op.Return(x);
-}
-
-// The paddings start with the last spatial axis.
-void Pad3d(Op& op) {
-  Shape x = op.ShapeOf(0, 5);
-  const Shape pads = IntArray(op, 1, "paddings");
-  op.Check(pads.rank() == 6, "there are six paddings");
-  const Predicate empty = !op.Proves(x.Product() > 0) && x.Product() == 0;
-  for (int64_t i = 0; i < 3; ++i) {
-    const int64_t axis = (IsChannelLast(op) ? 3 : 4) - i;
-    if (op.String("mode") == "reflect") {
-      op.Require(empty || Max(pads[2 * i], pads[2 * i + 1]) < x[axis], "the reflection fits");
-    }
-    x.Set(axis, PadExtent(op, x[axis], pads[2 * i], pads[2 * i + 1]));
-  }
-  op.Return(x);
-}
-
-void Crop(Op& op) {
-  Shape x = op.ShapeOf(0);
-  AssumeNotEmpty(op, x);
-  const Shape sizes = IntArray(op, 1, "shape");
-  const Shape offsets = IntArray(op, 2, "offsets");
-  op.Check(sizes.rank() == x.rank() && offsets.rank() == x.rank(),
-           "each axis has a size and an offset");
-  for (int64_t axis = 0; axis < x.rank(); ++axis) {
-    const Dim room = x[axis] - offsets[axis];
-    x.Set(axis, op.Choose(sizes[axis] == -1, room, sizes[axis]));
-    op.Require(x[axis] >= 0 && x[axis] <= room, "the crop lies inside");
-  }
-  op.Return(x);
-}
-
-void PartialSum(Op& op) {
-  const Symbolic term = TypicalItem(op, op.Input(0));
-  if (!term.ranked()) return op.GiveUp();
-  const int64_t length = op.Int("length", -1);
-  op.Return({term.shape()[0], length == -1 ? term.shape()[1] - op.Int("start_index", 0) : length});
-}
-
-void CoalesceTensor(Op& op) {
-  std::vector<Symbolic> items = op.Items(0);
-  Dim total = 0;
-  for (Symbolic& item : items) {
-    total += item.ranked() ? item.shape().Product() : NoDim();
-    item = item.Like();
-  }
-  op.Set(0, Symbolic::List(std::move(items)));
-  // The alignment depends on the device.
-  op.Set(1, op.TypeAttribute("dtype"), {op.Flag("use_align", true) ? op.Unknown(total) : total});
-}
-
 }  // namespace
 
 void AddLayoutRules(RuleTable& table) {
-  table.Add("reshape", Takes<2, ReshapeRule>);
-  table.Add("flatten", Takes<1, Flatten>);
-  table.Add("squeeze", Takes<2, SqueezeRule>);
-  table.Add("unsqueeze", Takes<2, UnsqueezeRule>);
-  table.Add("transpose trans_layout", Takes<1, TransposeRule>);
-  table.Add("concat", Takes<2, ConcatRule>);
-  table.Add("stack", Takes<1, StackRule>);
-  table.Add("split", Takes<3, SplitRule>);
-  table.Add("split_with_num", Takes<2, SplitWithNum>);
-  table.Add("unbind unstack", Takes<1, Unbind>);
-  table.Add("expand", Takes<2, ExpandRule>);
-  table.Add("expand_as", Takes<2, ExpandAs>);
-  table.Add("broadcast_tensors", Takes<1, BroadcastTensors>);
-  table.Add("tile", Takes<2, TileRule>);
-  table.Add("pad", Takes<2, Pad>);
-  table.Add("pad3d", Takes<2, Pad3d>);
-  table.Add("crop", Takes<3, Crop>);
-  table.Add("partial_sum", Takes<1, PartialSum>);
-  table.Add("coalesce_tensor", Takes<1, CoalesceTensor>);
+  table.Add("reshape", 2, [](Op& op) {
+    const Symbolic& x = op.Input(0);
+    const std::vector<Element> target = op.Elements(1);
+    const auto never_zero = [&](const Dim& size) { return op.Proves(size != 0); };
+    const bool plain = std::ranges::all_of(x.shape(), never_zero) ||
+                       std::ranges::all_of(target, [&](const Element& element) {
+                         return never_zero(element.AsDim());
+                       });
+    op.Return(plain ? Reshape(op, x, target, /*zero_copies=*/true)
+                    : x.Reshaped(ReshapePossiblyEmpty(op, x.shape(), target)));
+  });
+  table.Add("flatten", 1, [](Op& op) {
+    const Shape& x = op.ShapeOf(0);
+    if (x.rank() == 0) return op.Return(op.Input(0).Reshaped({1}));
+    const int64_t first = op.Axis(op.Int("start_axis", 1), x.rank());
+    const int64_t end = op.Axis(op.Int("stop_axis", 1), x.rank()) + 1;
+    op.Check(first < end, "start_axis is not after stop_axis");
+    op.Return(op.Input(0).Reshaped(x.Slice(0, first) + Shape{x.Slice(first, end).Product()} +
+                                   x.From(end)));
+  });
+  table.Add("squeeze", 2, SqueezeRule);
+  // Each axis is counted in the result of inserting those before it.
+  table.Add("unsqueeze", 2, [](Op& op) {
+    Symbolic x = op.Input(0);
+    const std::optional<std::vector<int64_t>> axes = ConstantIntArray(op, 1, "axis");
+    if (!axes) return op.Return(FreshShape(op, op.ShapeOf(0).rank() + std::ssize(op.Elements(1))));
+    for (const int64_t axis : *axes) x = Unsqueeze(op, x, {&axis, 1});
+    op.Return(x);
+  });
+  table.Add("transpose trans_layout", 1,
+            [](Op& op) { op.Return(Transpose(op, op.Input(0), op.Ints("perm"))); });
+  table.Add("concat", 2, [](Op& op) {
+    const Symbolic& parts = op.Input(0);
+    if (const std::optional<int64_t> axis = op.Constant(1)) {
+      return op.Return(parts.typical() ? JoinItems(op, parts, *axis, /*new_axis=*/false)
+                                       : Concat(op, op.Items(0), *axis));
+    }
+    op.Input(1);
+    const Symbolic part = TypicalItem(op, parts);
+    op.Return(part.ranked() ? Symbolic::Tensor(part.dtype(), FreshShape(op, part.shape().rank()))
+                            : Symbolic::Unranked(part.dtype()));
+  });
+  table.Add("stack", 1, [](Op& op) { op.Return(Stack(op, op.Items(0), op.Int("axis", 0))); });
+  table.Add("split", 3, SplitRule);
+  table.Add("split_with_num", 2, [](Op& op) {
+    const int64_t count = PartCount(op, op.Positive("num"));
+    SplitAlong(op, 1, count, [&](const Dim& extent) {
+      return Shape(std::vector(count, DivideExactly(op, extent, count, "the parts are equal")));
+    });
+  });
+  table.Add("unbind unstack", 1, [](Op& op) {
+    const int64_t axis = op.Axis(op.Int("axis", 0), op.ShapeOf(0).rank());
+    // The number of results is fixed when the program is built, even if the extent is not.
+    const Type& declared = op.Declared(0);
+    const int64_t count =
+        PartCount(op, declared.kind == Type::Kind::kTuple ? std::ssize(declared.members)
+                                                          : op.ShapeOf(0)[axis].AsConstant());
+    std::vector<Symbolic> parts = Split(op, op.Input(0), axis, std::vector<Dim>(count, 1));
+    for (Symbolic& part : parts) part = Squeeze(op, part, {&axis, 1});
+    op.Return(Symbolic::List(std::move(parts), op.Type(0)));
+  });
+  table.Add("expand", 2, [](Op& op) { ExpandTo(op, op.Elements(1)); });
+  table.Add("expand_as", 2, [](Op& op) {
+    const Shape target = op.Has(1) ? op.ShapeOf(1) : Shape(op.Ints("target_shape"));
+    ExpandTo(op, {target.begin(), target.end()});
+  });
+  table.Add("broadcast_tensors", 1, [](Op& op) {
+    std::vector<Symbolic> items = op.Items(0);
+    Shape shape;
+    for (const Symbolic& item : items) {
+      if (!item.ranked()) return op.GiveUp();
+      shape = BroadcastShapes(op, shape, item.shape());
+    }
+    for (Symbolic& item : items) item = Symbolic::Tensor(item.dtype(), shape);
+    op.Return(Symbolic::List(std::move(items)));
+  });
+  table.Add("tile", 2, [](Op& op) { op.Return(Tile(op, op.Input(0), op.Sizes(1))); });
+  table.Add("pad", 2, [](Op& op) {
+    Shape x = op.ShapeOf(0);
+    const std::vector<int64_t> pads = op.Ints("paddings", 2 * x.rank(), 0);
+    for (int64_t axis = 0; axis < x.rank(); ++axis) {
+      x.Set(axis, PadExtent(op, x[axis], pads[2 * axis], pads[2 * axis + 1]));
+    }
+    op.Return(x);
+  });
+  // The paddings start with the last spatial axis.
+  table.Add("pad3d", 2, [](Op& op) {
+    Shape x = op.ShapeOf(0, 5);
+    const Shape pads = IntArray(op, 1, "paddings");
+    op.Check(pads.rank() == 6, "there are six paddings");
+    const Predicate empty = !op.Proves(x.Product() > 0) && x.Product() == 0;
+    for (int64_t i = 0; i < 3; ++i) {
+      const int64_t axis = (IsChannelLast(op) ? 3 : 4) - i;
+      if (op.String("mode") == "reflect") {
+        op.Require(empty || Max(pads[2 * i], pads[2 * i + 1]) < x[axis], "the reflection fits");
+      }
+      x.Set(axis, PadExtent(op, x[axis], pads[2 * i], pads[2 * i + 1]));
+    }
+    op.Return(x);
+  });
+  table.Add("crop", 3, [](Op& op) {
+    Shape x = op.ShapeOf(0);
+    AssumeNotEmpty(op, x);
+    const Shape sizes = IntArray(op, 1, "shape");
+    const Shape offsets = IntArray(op, 2, "offsets");
+    op.Check(sizes.rank() == x.rank() && offsets.rank() == x.rank(),
+             "each axis has a size and an offset");
+    for (int64_t axis = 0; axis < x.rank(); ++axis) {
+      const Dim room = x[axis] - offsets[axis];
+      x.Set(axis, op.Choose(sizes[axis] == -1, room, sizes[axis]));
+      op.Require(x[axis] >= 0 && x[axis] <= room, "the crop lies inside");
+    }
+    op.Return(x);
+  });
+  table.Add("partial_sum", 1, [](Op& op) {
+    const Symbolic term = TypicalItem(op, op.Input(0));
+    if (!term.ranked()) return op.GiveUp();
+    const int64_t length = op.Int("length", -1);
+    op.Return(
+        {term.shape()[0], length == -1 ? term.shape()[1] - op.Int("start_index", 0) : length});
+  });
+  table.Add("coalesce_tensor", 1, [](Op& op) {
+    std::vector<Symbolic> items = op.Items(0);
+    Dim total = 0;
+    for (Symbolic& item : items) {
+      total += item.ranked() ? item.shape().Product() : NoDim();
+      item = item.Like();
+    }
+    op.Set(0, Symbolic::List(std::move(items)));
+    // The alignment depends on the device.
+    op.Set(1, op.TypeAttribute("dtype"), {op.Flag("use_align", true) ? op.Unknown(total) : total});
+  });
 
   table.Add("channel_shuffle",
             R"([_, _, _, c] if @data_format("NCHW") == "NHWC" -> $0 where c % @groups == 0

@@ -6,17 +6,6 @@
 namespace dimsat::paddle {
 namespace {
 
-// A row for each sample, and a column for each step of its path through the tree.
-void HierarchicalSigmoid(Op& op) {
-  const Dim samples = op.ShapeOf(0, 2)[0];
-  const Dim steps =
-      op.Has(4) ? op.ShapeOf(4, 2)[1]
-                : Dim(std::bit_width(static_cast<uint64_t>(op.Positive("num_classes") - 1)));
-  op.Set(0, Shape{samples, 1});
-  op.Set(1, Shape{samples, steps});
-  op.Set(2, op.Input(2).Like());
-}
-
 // Result 0 is the list of gradients again.
 void SetGradients(Op& op) {
   std::vector<Symbolic> gradients = op.Items(0);
@@ -24,22 +13,27 @@ void SetGradients(Op& op) {
   op.Return(Symbolic::List(std::move(gradients)));
 }
 
-void CheckFiniteAndUnscale(Op& op) {
-  op.Apply("_, _ -> _, bool[1]");
-  SetGradients(op);
-}
-
-void UpdateLossScaling(Op& op) {
-  op.Apply("_, _, _, _, _, _ -> _, $2, $3, $4");
-  SetGradients(op);
-}
-
 }  // namespace
 
 void AddLossRules(RuleTable& table) {
-  table.Add("hsigmoid_loss", Takes<6, HierarchicalSigmoid>);
-  table.Add("check_finite_and_unscale", CheckFiniteAndUnscale);
-  table.Add("update_loss_scaling", UpdateLossScaling);
+  // A row for each sample, and a column for each step of its path through the tree.
+  table.Add("hsigmoid_loss", 6, [](Op& op) {
+    const Dim samples = op.ShapeOf(0, 2)[0];
+    const Dim steps =
+        op.Has(4) ? op.ShapeOf(4, 2)[1]
+                  : Dim(std::bit_width(static_cast<uint64_t>(op.Positive("num_classes") - 1)));
+    op.Set(0, Shape{samples, 1});
+    op.Set(1, Shape{samples, steps});
+    op.Set(2, op.Input(2).Like());
+  });
+  table.Add("check_finite_and_unscale", [](Op& op) {
+    op.Apply("_, _ -> _, bool[1]");
+    SetGradients(op);
+  });
+  table.Add("update_loss_scaling", [](Op& op) {
+    op.Apply("_, _, _, _, _, _ -> _, $2, $3, $4");
+    SetGradients(op);
+  });
 
   table.Add("accuracy", "[n, _], _, [n, 1] -> float32[], int32[], int32[]");
   table.Add("auc", "_, _, _, _, _ -> float64[], $2, $3");

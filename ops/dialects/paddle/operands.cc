@@ -1,14 +1,6 @@
 #include "dialects/paddle/operands.h"
 
-#include <string>
-
 namespace dimsat::paddle {
-
-bool CheckOperandCount(Op& op, int count) {
-  if (op.input_count() <= count) return op.ok();
-  return op.Check(false, "it has at most " + std::to_string(count) + " operands, not " +
-                             std::to_string(op.input_count()));
-}
 
 Shape IntArray(Op& op, int i, std::string_view name) {
   return op.node().Find(name) != nullptr && !op.Has(i) ? Shape(op.Ints(name)) : op.Integers(i);

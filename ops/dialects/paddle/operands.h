@@ -10,15 +10,6 @@
 
 namespace dimsat::paddle {
 
-// The op is malformed if it has more than `count` operands. Returns op.ok().
-bool CheckOperandCount(Op& op, int count);
-
-// `Rule`, for an op of at most `kCount` operands. A missing one is found when it is read.
-template <int kCount, void (*Rule)(Op&)>
-void Takes(Op& op) {
-  if (CheckOperandCount(op, kCount)) Rule(op);
-}
-
 // Paddle saves a list of integers as operand `i` for some ops and versions, and as the attribute
 // `name` for others. These read whichever is there.
 Shape IntArray(Op& op, int i, std::string_view name);

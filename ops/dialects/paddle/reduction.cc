@@ -51,43 +51,6 @@ void LogicalReduction(Op& op) {
   op.Return(Reduced(op, CastTo(op, op.Input(0), DType::kBool), kKind));
 }
 
-void Sum(Op& op) {
-  const bool widens = op.Type(0) == DType::kBool || op.Type(0) == DType::kInt32;
-  const DType dtype = op.TypeAttribute("dtype", widens ? DType::kInt64 : op.Type(0));
-  op.Return(Reduced(op, CastTo(op, op.Input(0), dtype), BinaryOp::kAdd));
-}
-
-void PNorm(Op& op) {
-  std::vector<int64_t> axes;
-  if (!op.Flag("asvector")) axes.push_back(op.Int("axis", -1));
-  op.Return(ReduceOver(op, op.Input(0).Like(RealType(op.Type(0))), axes, BinaryOp::kOpaque));
-}
-
-void ArgExtreme(Op& op) {
-  const Symbolic x = op.Input(0).Like(op.TypeAttribute("dtype", DType::kInt64));
-  op.Return(op.Flag("flatten") ? ReduceOver(op, x, {}, BinaryOp::kOpaque)
-                               : Reduced(op, x, BinaryOp::kOpaque));
-}
-
-void ValueAndPlace(Op& op) {
-  const Symbolic& x = op.Input(0);
-  const int64_t axis = op.Int("axis", -1);
-  if (x.shape().rank() > 0) {
-    op.RequireAtMost(op.Int("k", 0), x.shape()[op.Axis(axis, x.shape().rank())],
-                     "the axis has enough elements");
-  }
-  op.Set(0, ReduceOver(op, x.Like(), {axis}, BinaryOp::kOpaque));
-  op.Set(1, op.Output(0).Like(DType::kInt64));
-}
-
-// An average of two elements comes with both of their places.
-void Median(Op& op) {
-  op.Set(0, Reduced(op, op.Input(0).Like(), BinaryOp::kOpaque));
-  if (!op.Output(0).ranked()) return;
-  const Shape places = op.String("mode", "avg") == "avg" ? Shape{2} : Shape();
-  op.Set(1, DType::kInt64, op.Output(0).shape() + places);
-}
-
 // Removes axis1 and axis2. With `kKeepDiagonal`, their diagonal becomes the last axis.
 template <bool kKeepDiagonal>
 void Diagonal(Op& op) {
@@ -115,72 +78,86 @@ Dim Channels(Op& op, int last) {
   return channels;
 }
 
-void BatchNorm(Op& op) {
-  LikeInput(op);
-  op.Input(2);
-  const Dim channels = Channels(op, 4);
-  for (int i = 1; i <= 4; ++i) op.Set(i, StatisticsType(op), {channels});
-  // Scratch space for the gradient, of a size that the back end chooses.
-  const bool trains =
-      !op.Flag("use_global_stats") && (!op.Flag("is_test") || op.Flag("trainable_statistics"));
-  trains ? op.Set(5, DType::kUint8, {op.Fresh()}) : op.Set(5, Shape{0});
-}
-
 void SetStatistics(Op& op, const Shape& shape) {
   op.Set(1, StatisticsType(op), shape);
   op.Set(2, StatisticsType(op), shape);
 }
 
-void LayerNorm(Op& op) {
-  LikeInput(op);
-  const Shape& x = op.ShapeOf(0);
-  const int64_t axis = op.Axis(op.Int("begin_norm_axis", 1), x.rank());
-  for (const int i : {1, 2}) {
-    if (!op.Has(i)) continue;
-    op.RequireEqual(x.From(axis).Product(), op.ShapeOf(i, 1)[0], "each feature has one weight");
-  }
-  SetStatistics(op, x.Slice(0, axis));
-}
-
-void GroupNorm(Op& op) {
-  LikeInput(op);
-  const int64_t groups = op.Positive("groups");
-  DivideExactly(op, Channels(op, 2), groups, "the channels fall into equal groups");
-  SetStatistics(op, {op.ShapeOf(0)[0], groups});
-}
-
-void InstanceNorm(Op& op) {
-  LikeInput(op);
-  const Dim channels = Channels(op, 2);
-  SetStatistics(op, {op.ShapeOf(0)[0] * channels});
-}
-
-void ReduceAs(Op& op) {
-  const bool widened = op.Type(0) == DType::kBool || op.Type(0) == DType::kInt32;
-  op.Return(op.Input(1).Like(widened ? DType::kInt64 : op.Type(0)));
-}
-
 }  // namespace
 
 void AddReductionRules(RuleTable& table) {
-  table.Add("sum", Takes<2, Sum>);
-  table.Add("prod", Takes<2, Reduction<BinaryOp::kMul>>);
-  table.Add("max amax", Takes<2, Reduction<BinaryOp::kMax>>);
-  table.Add("min amin", Takes<2, Reduction<BinaryOp::kMin>>);
-  table.Add("mean logsumexp frobenius_norm", Takes<2, Reduction<BinaryOp::kOpaque>>);
-  table.Add("all", Takes<1, LogicalReduction<BinaryOp::kAnd>>);
-  table.Add("any", Takes<1, LogicalReduction<BinaryOp::kOr>>);
-  table.Add("p_norm", Takes<1, PNorm>);
-  table.Add("argmax argmin", Takes<2, ArgExtreme>);
-  table.Add("kthvalue mode", Takes<1, ValueAndPlace>);
-  table.Add("median nanmedian", Takes<1, Median>);
-  table.Add("trace", Takes<1, Diagonal<false>>);
-  table.Add("diagonal", Takes<1, Diagonal<true>>);
-  table.Add("batch_norm", Takes<5, BatchNorm>);
-  table.Add("layer_norm", Takes<3, LayerNorm>);
-  table.Add("group_norm", Takes<3, GroupNorm>);
-  table.Add("instance_norm", Takes<3, InstanceNorm>);
-  table.Add("affine_channel spectral_norm", Takes<3, LikeInput>);
+  table.Add("sum", 2, [](Op& op) {
+    const bool widens = op.Type(0) == DType::kBool || op.Type(0) == DType::kInt32;
+    const DType dtype = op.TypeAttribute("dtype", widens ? DType::kInt64 : op.Type(0));
+    op.Return(Reduced(op, CastTo(op, op.Input(0), dtype), BinaryOp::kAdd));
+  });
+  table.Add("prod", 2, Reduction<BinaryOp::kMul>);
+  table.Add("max amax", 2, Reduction<BinaryOp::kMax>);
+  table.Add("min amin", 2, Reduction<BinaryOp::kMin>);
+  table.Add("mean logsumexp frobenius_norm", 2, Reduction<BinaryOp::kOpaque>);
+  table.Add("all", 1, LogicalReduction<BinaryOp::kAnd>);
+  table.Add("any", 1, LogicalReduction<BinaryOp::kOr>);
+  table.Add("p_norm", 1, [](Op& op) {
+    std::vector<int64_t> axes;
+    if (!op.Flag("asvector")) axes.push_back(op.Int("axis", -1));
+    op.Return(ReduceOver(op, op.Input(0).Like(RealType(op.Type(0))), axes, BinaryOp::kOpaque));
+  });
+  table.Add("argmax argmin", 2, [](Op& op) {
+    const Symbolic x = op.Input(0).Like(op.TypeAttribute("dtype", DType::kInt64));
+    op.Return(op.Flag("flatten") ? ReduceOver(op, x, {}, BinaryOp::kOpaque)
+                                 : Reduced(op, x, BinaryOp::kOpaque));
+  });
+  table.Add("kthvalue mode", 1, [](Op& op) {
+    const Symbolic& x = op.Input(0);
+    const int64_t axis = op.Int("axis", -1);
+    if (x.shape().rank() > 0) {
+      op.RequireAtMost(op.Int("k", 0), x.shape()[op.Axis(axis, x.shape().rank())],
+                       "the axis has enough elements");
+    }
+    op.Set(0, ReduceOver(op, x.Like(), {axis}, BinaryOp::kOpaque));
+    op.Set(1, op.Output(0).Like(DType::kInt64));
+  });
+  // An average of two elements comes with both of their places.
+  table.Add("median nanmedian", 1, [](Op& op) {
+    op.Set(0, Reduced(op, op.Input(0).Like(), BinaryOp::kOpaque));
+    if (!op.Output(0).ranked()) return;
+    const Shape places = op.String("mode", "avg") == "avg" ? Shape{2} : Shape();
+    op.Set(1, DType::kInt64, op.Output(0).shape() + places);
+  });
+  table.Add("trace", 1, Diagonal<false>);
+  table.Add("diagonal", 1, Diagonal<true>);
+  table.Add("batch_norm", 5, [](Op& op) {
+    LikeInput(op);
+    op.Input(2);
+    const Dim channels = Channels(op, 4);
+    for (int i = 1; i <= 4; ++i) op.Set(i, StatisticsType(op), {channels});
+    // Scratch space for the gradient, of a size that the back end chooses.
+    const bool trains =
+        !op.Flag("use_global_stats") && (!op.Flag("is_test") || op.Flag("trainable_statistics"));
+    trains ? op.Set(5, DType::kUint8, {op.Fresh()}) : op.Set(5, Shape{0});
+  });
+  table.Add("layer_norm", 3, [](Op& op) {
+    LikeInput(op);
+    const Shape& x = op.ShapeOf(0);
+    const int64_t axis = op.Axis(op.Int("begin_norm_axis", 1), x.rank());
+    for (const int i : {1, 2}) {
+      if (!op.Has(i)) continue;
+      op.RequireEqual(x.From(axis).Product(), op.ShapeOf(i, 1)[0], "each feature has one weight");
+    }
+    SetStatistics(op, x.Slice(0, axis));
+  });
+  table.Add("group_norm", 3, [](Op& op) {
+    LikeInput(op);
+    const int64_t groups = op.Positive("groups");
+    DivideExactly(op, Channels(op, 2), groups, "the channels fall into equal groups");
+    SetStatistics(op, {op.ShapeOf(0)[0], groups});
+  });
+  table.Add("instance_norm", 3, [](Op& op) {
+    LikeInput(op);
+    const Dim channels = Channels(op, 2);
+    SetStatistics(op, {op.ShapeOf(0)[0] * channels});
+  });
+  table.Add("affine_channel spectral_norm", 3, LikeInput);
 
   table.Add("allclose", "[...s], [...s], _, _ -> bool[]");
   table.Add("dist", "[~...s], [~...s] -> []");
@@ -190,7 +167,10 @@ void AddReductionRules(RuleTable& table) {
   table.Add("l1_norm mean_all", "_ -> []");
   table.Add("lrn", "[_, _, _, _] -> $0, $0");
   table.Add("norm", "[...a, n at @axis, ...b] -> $0, [...a, 1, ...b]");
-  table.Add("reduce_as", Takes<2, ReduceAs>);
+  table.Add("reduce_as", 2, [](Op& op) {
+    const bool widened = op.Type(0) == DType::kBool || op.Type(0) == DType::kInt32;
+    op.Return(op.Input(1).Like(widened ? DType::kInt64 : op.Type(0)));
+  });
   table.Add("squared_l2_norm", "_ -> [1]");
 }
 

@@ -15,18 +15,8 @@ std::vector<std::string> KnownOps();
 // Says what has become of the operands of an op whose name ends in `_`.
 void ApplyInPlace(Op& op, bool has_rule);
 
-void AddControlRules(RuleTable& table);
-void AddCreationRules(RuleTable& table);
-void AddDetectionRules(RuleTable& table);
-void AddElementwiseRules(RuleTable& table);
-void AddIndexingRules(RuleTable& table);
-void AddLayoutRules(RuleTable& table);
-void AddLinearAlgebraRules(RuleTable& table);
-void AddLossRules(RuleTable& table);
-void AddQuantizationRules(RuleTable& table);
-void AddReductionRules(RuleTable& table);
-void AddResizeRules(RuleTable& table);
-void AddSequenceRules(RuleTable& table);
-void AddWindowRules(RuleTable& table);
+RuleFamily AddControlRules, AddCreationRules, AddDetectionRules, AddElementwiseRules,
+    AddIndexingRules, AddLayoutRules, AddLinearAlgebraRules, AddLossRules, AddQuantizationRules,
+    AddReductionRules, AddResizeRules, AddSequenceRules, AddWindowRules;
 
 }  // namespace dimsat::paddle

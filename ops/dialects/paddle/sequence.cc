@@ -25,7 +25,7 @@ void Rnn(Op& op) {
 }  // namespace
 
 void AddSequenceRules(RuleTable& table) {
-  table.Add("rnn", Takes<5, Rnn>);
+  table.Add("rnn", 5, Rnn);
 
   table.Add("add_position_encoding", "_ -> $0");
   table.Add("chunk_eval",

@@ -1,8 +1,6 @@
 // Convolution, pooling and the other ops that slide a window.
 #include "dimsat/shapes/window.h"
 
-#include <algorithm>
-
 #include "dialects/paddle/rules.h"
 #include "dimsat/shapes/layout.h"
 
@@ -158,37 +156,33 @@ Dim CountPatches(Op& op, const Shape& space, const Shape& kernel) {
   return Slide(op, space, windows).Product();
 }
 
-void Unfold(Op& op) {
-  const Shape x = op.ShapeOf(0, 4);
-  const Shape kernel(op.Ints("kernel_sizes", 2, 0));
-  op.Require(kernel[0] > 0 && kernel[1] > 0, "the kernel is not empty");
-  op.Return({x[0], x[1] * kernel.Product(), CountPatches(op, x.From(2), kernel)});
-}
-
-void Fold(Op& op) {
-  const Shape x = op.ShapeOf(0, 3);
-  const Shape kernel(op.Ints("kernel_sizes", 2, 0));
-  const Shape space(op.Ints("output_sizes", 2, 0));
-  op.Require(kernel[0] > 0 && kernel[1] > 0, "the kernel is not empty");
-  op.RequireEqual(x[2], CountPatches(op, space, kernel), "the patches cover the result");
-  const Dim channels = DivideExactly(op, x[1], kernel.Product(), "each patch has whole channels");
-  op.Return(Shape{x[0], channels} + space);
-}
-
 }  // namespace
 
 void AddWindowRules(RuleTable& table) {
-  table.Add("conv2d depthwise_conv2d", Takes<2, Convolution<4>>);
-  table.Add("conv3d", Takes<2, Convolution<5>>);
-  table.Add("deformable_conv", Takes<4, Convolution<4, /*kFilter=*/2>>);
-  table.Add("conv2d_transpose depthwise_conv2d_transpose", Takes<3, TransposedConvolution<4>>);
-  table.Add("conv3d_transpose", Takes<2, TransposedConvolution<5>>);
-  table.Add("pool2d lp_pool2d max_pool2d_with_index", Takes<2, Pool<4>>);
-  table.Add("pool3d max_pool3d_with_index", Takes<1, Pool<5>>);
-  table.Add("unpool", Takes<3, Unpool<4>>);
-  table.Add("unpool3d", Takes<2, Unpool<5>>);
-  table.Add("unfold", Takes<1, Unfold>);
-  table.Add("fold", Takes<1, Fold>);
+  table.Add("conv2d depthwise_conv2d", 2, Convolution<4>);
+  table.Add("conv3d", 2, Convolution<5>);
+  table.Add("deformable_conv", 4, Convolution<4, /*kFilter=*/2>);
+  table.Add("conv2d_transpose depthwise_conv2d_transpose", 3, TransposedConvolution<4>);
+  table.Add("conv3d_transpose", 2, TransposedConvolution<5>);
+  table.Add("pool2d lp_pool2d max_pool2d_with_index", 2, Pool<4>);
+  table.Add("pool3d max_pool3d_with_index", 1, Pool<5>);
+  table.Add("unpool", 3, Unpool<4>);
+  table.Add("unpool3d", 2, Unpool<5>);
+  table.Add("unfold", 1, [](Op& op) {
+    const Shape x = op.ShapeOf(0, 4);
+    const Shape kernel(op.Ints("kernel_sizes", 2, 0));
+    op.Require(kernel[0] > 0 && kernel[1] > 0, "the kernel is not empty");
+    op.Return({x[0], x[1] * kernel.Product(), CountPatches(op, x.From(2), kernel)});
+  });
+  table.Add("fold", 1, [](Op& op) {
+    const Shape x = op.ShapeOf(0, 3);
+    const Shape kernel(op.Ints("kernel_sizes", 2, 0));
+    const Shape space(op.Ints("output_sizes", 2, 0));
+    op.Require(kernel[0] > 0 && kernel[1] > 0, "the kernel is not empty");
+    op.RequireEqual(x[2], CountPatches(op, space, kernel), "the patches cover the result");
+    const Dim channels = DivideExactly(op, x[1], kernel.Product(), "each patch has whole channels");
+    op.Return(Shape{x[0], channels} + space);
+  });
   table.Add("fractional_max_pool2d fractional_max_pool3d",
             "[n, c, ...] -> [n, c, ...@output_size], int32[n, c, ...@output_size]");
 }

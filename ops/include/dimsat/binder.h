@@ -9,7 +9,6 @@
 // formulas; where those cannot tell, InferAt has the last word.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>

@@ -29,14 +29,18 @@ class RuleTable {
   struct Rule {
     void (*function)(Op&) = nullptr;
     std::string_view signature;
+    int max_operands = -1;  // If there are more, the op is malformed. -1 for any number.
 
-    void operator()(Op& op) const { function != nullptr ? function(op) : op.Apply(signature); }
+    void operator()(Op& op) const;
   };
 
   // `names` are separated by spaces. Each has its domain, unless that is the default one, before
   // its last dot.
   void Add(std::string_view names, const Rule& rule);
   void Add(std::string_view names, void (*function)(Op&)) { Add(names, Rule{function, {}}); }
+  void Add(std::string_view names, int max_operands, void (*function)(Op&)) {
+    Add(names, Rule{function, {}, max_operands});
+  }
   void Add(std::string_view names, std::string_view signature) {
     Add(names, Rule{nullptr, signature});
   }
@@ -52,6 +56,9 @@ class RuleTable {
   // By op: its domain and its rule.
   std::unordered_multimap<std::string_view, std::pair<std::string_view, Rule>> entries_;
 };
+
+// The type of a function that adds the rules of one family of ops.
+using RuleFamily = void(RuleTable& table);
 
 // Result 0 has the type and shape of operand 0, even if the rank is unknown.
 void LikeInput(Op& op);

@@ -9,7 +9,6 @@
 // input sizes into concrete shapes, and shape_queries.h compares values.
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>

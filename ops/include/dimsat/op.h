@@ -174,4 +174,10 @@ class Op {
   std::string problem_;
 };
 
+std::optional<int64_t> ConstantOf(Op& op, const Element& element);
+// Whether `dim >= bound` is proved.
+bool AtLeast(Op& op, const Dim& dim, int64_t bound);
+// That some extent is 0. It leaves out those that cannot be.
+Predicate IsEmpty(Op& op, const Shape& shape);
+
 }  // namespace dimsat

@@ -15,6 +15,7 @@
 #include <variant>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "dimsat/dim.h"
 #include "dimsat/dtype.h"
 #include "dimsat/shape.h"
@@ -46,6 +47,9 @@ class Element {
   std::optional<Dim> dim() const;
   // Whether it is other than 0.
   std::optional<Predicate> truth() const;
+  // The same two, with Unknown() for nothing.
+  Dim AsDim() const { return dim().value_or(Dim::Unknown()); }
+  Predicate AsPredicate() const { return truth().value_or(Predicate::Unknown()); }
   // Its value, if that is a constant.
   std::optional<double> number() const;
   // A formula, or `?`.
@@ -134,6 +138,9 @@ class Symbolic {
 
 // `list`, made an optional if `model` is one.
 Symbolic SameKindAs(const Symbolic& model, Symbolic list);
+// `list` with `change` applied to its items, or to its typical one. It then has that `length`.
+Symbolic MapItems(const Symbolic& list, const Dim& length,
+                  absl::FunctionRef<Symbolic(const Symbolic&)> change);
 // What a declaration says of every value of its type. Labels do not count: the tensors in a
 // sequence need not agree.
 Symbolic TypicalOf(const Type& type);

@@ -2,7 +2,6 @@
 #include <cmath>
 #include <limits>
 
-#include "context/queries.h"
 #include "dialects/onnx_common/departures.h"
 #include "dialects/onnx_common/departures/disputes.h"
 #include "dimsat/shapes/elementwise.h"
@@ -13,9 +12,9 @@ namespace dimsat::onnx {
 // onnxruntime reads both greatest integers as "to the end", whichever way the slice goes.
 Element SliceEnd(Op& op, const Element& end, const Element& step) {
   using Limits = std::numeric_limits<int64_t>;
-  const std::optional<int64_t> constant = end.dim().value_or(NoDim()).AsConstant();
+  const std::optional<int64_t> constant = end.AsDim().AsConstant();
   if (constant != std::numeric_limits<int32_t>::max() && constant != Limits::max()) return end;
-  const Dim by = step.dim().value_or(NoDim());
+  const Dim by = step.AsDim();
   if (AtLeast(op, by, 1) || !FollowsOnnxRuntime(op)) return Dim(Limits::max());
   Dispute(op);
   if (!AtLeast(op, -by, 1)) return {};

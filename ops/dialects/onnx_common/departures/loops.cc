@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "context/queries.h"
 #include "dialects/onnx_common/departures.h"
 #include "dialects/onnx_common/departures/disputes.h"
 #include "dimsat/shapes/lists.h"

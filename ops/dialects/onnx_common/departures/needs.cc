@@ -2,7 +2,6 @@
 #include <string>
 
 #include "context/context.h"
-#include "context/queries.h"
 #include "dialects/onnx_common/departures.h"
 
 namespace dimsat::onnx {
