@@ -9,7 +9,8 @@ namespace {
 // Operand 0 is [batch, length, hidden], with all three side by side in its last axis.
 Attention AttendPacked(Op& op, int64_t query_count, int64_t key_count) {
   const Shape x = op.ShapeOf(0, 3);
-  const Dim size = HeadSize(op, x[2], Dim(key_count) * 2 + query_count);
+  const Dim count = Dim(key_count) * 2 + query_count;
+  const Dim size = op.Has(16) ? FloorDiv(x[2], count) : HeadSize(op, x[2], count);
   const Heads key{x[0], key_count, x[1], size};
   return {{x[0], query_count, x[1], size}, key, key};
 }
@@ -43,9 +44,15 @@ void MultiHead(Op& op, int past) {
   op.Set(3, op.Declared(3).dtype, attention.Scores());
 }
 
+// With operand 16, the kernel takes the heads that it needs from each row and ignores the rest.
 Attention AttendGrouped(Op& op) {
-  return op.Has(1) ? AttendSeparate(op, "num_heads", "kv_num_heads")
-                   : AttendPacked(op, op.Positive("num_heads"), op.Positive("kv_num_heads"));
+  if (!op.Has(1)) return AttendPacked(op, op.Positive("num_heads"), op.Positive("kv_num_heads"));
+  if (!op.Has(16)) return AttendSeparate(op, "num_heads", "kv_num_heads");
+  const Shape x = op.ShapeOf(0, 3);
+  const Dim count = op.Positive("num_heads");
+  const Heads key = HeadsOf(op, 1, "kv_num_heads");
+  return Attend(op, {x[0], count, x[1], FloorDiv(x[2], count)}, key,
+                HeadsOf(op, 2, "kv_num_heads"));
 }
 
 // Operands 7 and 8 hold a row of cosines and of sines for each position.
@@ -87,7 +94,7 @@ void GroupedQuery(Op& op) {
   RequireTokens(op, attention.query);
   RequireRotaryTables(op, total, attention.query.size);
   RequireRoomInCache(op, attention, total);
-  op.Return(attention.Result().Merged());
+  op.Return(op.Has(16) && op.Has(1) ? op.ShapeOf(0) : attention.Result().Merged());
   for (const int result : {1, 2}) {
     const int past = result + 2;
     if (!op.Has(past)) {

@@ -8,6 +8,7 @@ namespace dimsat::onnx {
 namespace {
 
 void StandardAttention(Op& op) {
+  if (FollowsOnnxRuntime(op) && op.opset() >= 25) return ExpandedAttention(op);
   Attention attention = AttendSeparate(op, "q_num_heads", "kv_num_heads");
   op.Require(Mod(attention.query.count, attention.key.count) == 0,
              "each key head serves a whole group of query heads");

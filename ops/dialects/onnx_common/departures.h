@@ -65,6 +65,9 @@ bool IgnoresAxes(Op& op, const Symbolic& x);
 // For an op that works along `axis` of operand 0, and that onnxruntime skips if that is empty.
 void RequireAxisUnlessEmpty(Op& op, int64_t axis);
 
+// onnxruntime has no kernel for Attention from opset 25 on, and runs the function that defines it.
+void ExpandedAttention(Op& op);
+
 // Loops.
 
 // What a Loop's body says about going on.
