@@ -54,87 +54,51 @@ Conflict ExplainFailure(Solver& solver, const Findings& findings, const Requirem
   return conflict;
 }
 
-// Simplifies shapes once more, now that all requirements are known.
-class ShapePolisher {
- public:
-  ShapePolisher(Context& context, std::vector<Replacement> replacements)
-      : context_(context), replacements_(std::move(replacements)) {}
-
-  Dim Polish(const Dim& dim) {
-    if (replacements_.empty()) return context_.simplifier.Simplify(dim);
-    const Dim replaced = Substitute(dim, replacements_);
-    return context_.simplifier.Simplify(replaced.ok() ? replaced : dim);
+// Puts `change` of each extent in its place, in the items of a list too.
+void MapExtents(Symbolic& value, absl::FunctionRef<Dim(const Dim&)> change) {
+  const auto stays = [&](const Dim& dim) { return dim.AsConstant() || change(dim).SameAs(dim); };
+  if (value.is_list()) {
+    value = MapItems(value, change(value.length()), [&](Symbolic item) {
+      MapExtents(item, change);
+      return item;
+    });
+  } else if (!std::ranges::all_of(value.shape(), stays)) {
+    Shape changed;
+    for (const Dim& dim : value.shape()) changed.Append(change(dim));
+    value = value.Reshaped(std::move(changed));
   }
+}
 
-  void Polish(Symbolic& value) {
-    if (value.is_list()) {
-      value = MapItems(value, Polish(value.length()), [this](Symbolic item) {
-        Polish(item);
-        return item;
-      });
-      return;
-    }
-    const Shape& shape = value.shape();
-    const auto stays = [&](const Dim& dim) { return dim.AsConstant() || Polish(dim).SameAs(dim); };
-    if (std::all_of(shape.begin(), shape.end(), stays)) return;
-    Shape polished;
-    for (const Dim& dim : shape) polished.Append(Polish(dim));
-    value = value.Reshaped(std::move(polished));
-  }
-
- private:
-  Context& context_;
-  const std::vector<Replacement> replacements_;
-};
-
-// Finds the symbols that a result mentions. The rest belong to rounds of inference that were
-// discarded, or have been replaced.
-class MentionFinder {
- public:
-  explicit MentionFinder(const internal::SymbolTable& symbols)
-      : symbols_(symbols), mentioned_(symbols.size() + 1) {}
-
-  bool mentioned(size_t index) const { return mentioned_[index]; }
-
-  void Note(const Predicate& claim) { NoteSymbols(claim); }
-  void Note(const Dim& dim) {
-    if (dim.ok() && !dim.AsConstant() && seen_.try_emplace(dim).second) NoteSymbols(dim);
-  }
-  void Note(const Symbolic& value) {
-    for (const Dim& dim : value.shape()) Note(dim);
-    for (const Element& element : value.elements()) Note(element.dim().value_or(0));
-    for (const Symbolic& item : value.items()) Note(item);
-    if (value.typical() != nullptr) Note(*value.typical());
-    if (value.is_list()) Note(value.length());
-    if (const auto extremes = value.range() != nullptr ? value.extremes() : std::nullopt) {
-      Note(extremes->least);
-      Note(extremes->greatest);
-    }
-  }
-
- private:
-  void NoteSymbols(const internal::Handle& x) {
-    for (const Dim& symbol : x.Symbols()) mentioned_[symbols_.IndexOf(symbol)] = true;
-  }
-
-  const internal::SymbolTable& symbols_;
-  std::vector<bool> mentioned_;
-  FormMap<Dim, bool> seen_;
-};
-
-std::vector<SymbolInfo> MentionedSymbols(internal::SymbolTable& symbols,
+// The symbols that the result mentions. The rest belong to rounds of inference that were discarded,
+// or have been replaced.
+std::vector<SymbolInfo> MentionedSymbols(const internal::SymbolTable& symbols,
                                          const Inference& inference) {
-  MentionFinder finder(symbols);
+  std::vector<bool> mentioned(symbols.size() + 1);
+  const auto note_symbols = [&](const internal::Handle& x) {
+    for (const Dim& symbol : x.Symbols()) mentioned[symbols.IndexOf(symbol)] = true;
+  };
+  FormMap<Dim, bool> seen;
+  const auto note = [&](const Dim& dim) {
+    if (dim.ok() && !dim.AsConstant() && seen.try_emplace(dim).second) note_symbols(dim);
+  };
   if (symbols.size() > symbols.input_count()) {
-    for (const Symbolic& value : inference.values) finder.Note(value);
-    for (const Requirement& check : inference.checks) finder.Note(check.claim);
-    for (const Predicate& fact : inference.assumes) finder.Note(fact);
+    for (const Symbolic& value : inference.values) {
+      ForEachPart(value, [&](const Symbolic& part) {
+        for (const Dim& dim : part.shape()) note(dim);
+        for (const Element& element : part.elements()) note(element.AsDim());
+        note(part.length());
+        if (const auto extremes = part.range() != nullptr ? part.extremes() : std::nullopt) {
+          for (const Dim& end : {extremes->least, extremes->greatest}) note(end);
+        }
+      });
+    }
+    for (const Requirement& check : inference.checks) note_symbols(check.claim);
+    for (const Predicate& fact : inference.assumes) note_symbols(fact);
   }
   std::vector<SymbolInfo> kept;
   for (size_t i = symbols.size(); i-- > 0;) {
-    if (i >= symbols.input_count() && !finder.mentioned(i)) continue;
-    finder.Note(symbols[i].min.value_or(0));
-    finder.Note(symbols[i].max.value_or(0));
+    if (i >= symbols.input_count() && !mentioned[i]) continue;
+    for (const auto& bound : {symbols[i].min, symbols[i].max}) note(bound.value_or(0));
     kept.push_back(symbols[i]);
   }
   std::reverse(kept.begin(), kept.end());
@@ -257,7 +221,7 @@ void Report(Walker& walker, Inference& inference) {
   }
   const std::vector<Predicate> rested_on = DistinctAssumptions(solver, findings.assumes);
   const size_t first_unassumed = inference.assumes.size();
-  ShapePolisher polisher(context, internal::AdoptLabelFormulas(context, inference));
+  const std::vector<Replacement> labels = internal::AdoptLabelFormulas(context, inference);
   inference.assumes.insert(inference.assumes.end(), rested_on.begin(), rested_on.end());
   for (const Requirement& requirement : inference.requirements)
     context.simplifier.Assume(requirement.claim);
@@ -269,7 +233,11 @@ void Report(Walker& walker, Inference& inference) {
   const std::span<const ValueId> ids = context.graph.main.arguments;
   inference.values = walker.TakeValues();
   for (const ValueId id : ids) inputs.push_back(inference.values[static_cast<size_t>(id)]);
-  for (Symbolic& value : inference.values) polisher.Polish(value);
+  const auto simplify_again = [&](const Dim& dim) {
+    const Dim replaced = labels.empty() ? dim : Substitute(dim, labels);
+    return context.simplifier.Simplify(replaced.ok() ? replaced : dim);
+  };
+  for (Symbolic& value : inference.values) MapExtents(value, simplify_again);
   for (size_t i = 0; i < ids.size(); ++i) inference.values[static_cast<size_t>(ids[i])] = inputs[i];
 
   for (const Predicate& fact : std::span(inference.assumes).subspan(first_unassumed)) {

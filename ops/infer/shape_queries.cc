@@ -14,20 +14,17 @@ Dim ProductAt(const Symbolic& value, std::span<const int64_t> axes) {
 
 // False if some rank or extent is not known at all.
 bool CollectSymbols(const Symbolic& value, bool with_elements, std::vector<Dim>& symbols) {
-  bool complete = value.ranked() || value.is_list();
+  bool complete = true;
   const auto add = [&](const Dim& dim) {
     complete &= dim.ok();
     for (const Dim& symbol : dim.Symbols()) symbols.push_back(symbol);
   };
-  for (const Dim& dim : value.shape()) add(dim);
-  for (const Element& element : value.elements()) {
-    if (with_elements) add(element.dim().value_or(0));
-  }
-  if (value.is_list()) add(value.length());
-  for (const Symbolic& item : value.items())
-    complete &= CollectSymbols(item, with_elements, symbols);
-  if (value.typical() != nullptr)
-    complete &= CollectSymbols(*value.typical(), with_elements, symbols);
+  ForEachPart(value, [&](const Symbolic& part) {
+    complete &= part.ranked() || part.is_list();
+    for (const Dim& dim : part.is_list() ? Shape{part.length()} : part.shape()) add(dim);
+    for (const Element& element : part.elements())
+      add(with_elements ? element.dim().value_or(0) : 0);
+  });
   return complete;
 }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "context/context.h"
+#include "dimsat/notation.h"
 #include "shapes/real.h"
 #include "value/index_range.h"
 #include "value/strides.h"
@@ -236,45 +237,24 @@ Symbolic MapElements(const Symbolic& x, DType dtype, Function function) {
 }  // namespace
 
 Element IntegerBinary(BinaryOp kind, const Dim& a, const Dim& b) {
-  switch (kind) {
-    case BinaryOp::kAdd:
-      return a + b;
-    case BinaryOp::kSub:
-      return a - b;
-    case BinaryOp::kMul:
-      return a * b;
-    case BinaryOp::kDiv:
-      return TruncDiv(a, b);
-    case BinaryOp::kFloorDiv:
-      return FloorDiv(a, b);
-    case BinaryOp::kMod:
-      return Mod(a, b);
-    case BinaryOp::kTruncMod:
-      return a - TruncDiv(a, b) * b;
-    case BinaryOp::kPow: {
-      const int64_t exponent = b.AsConstant().value_or(-1);
-      if (exponent < 0 || exponent > 62) return {};
-      return Shape(std::vector<Dim>(static_cast<size_t>(exponent), a)).Product();
-    }
-    case BinaryOp::kMin:
-      return Min(a, b);
-    case BinaryOp::kMax:
-      return Max(a, b);
-    case BinaryOp::kEqual:
-      return a == b;
-    case BinaryOp::kNotEqual:
-      return a != b;
-    case BinaryOp::kLess:
-      return a < b;
-    case BinaryOp::kLessEqual:
-      return a <= b;
-    case BinaryOp::kGreater:
-      return a > b;
-    case BinaryOp::kGreaterEqual:
-      return a >= b;
-    default:
-      return {};
+  using Operator = notation::Operator;
+  using enum BinaryOp;
+  static constexpr std::pair<BinaryOp, Operator> kOperators[] = {
+      {kAdd, Operator::kAdd},           {kSub, Operator::kSubtract},
+      {kMul, Operator::kMultiply},      {kDiv, Operator::kTruncDiv},
+      {kFloorDiv, Operator::kFloorDiv}, {kMod, Operator::kMod},
+      {kMin, Operator::kMin},           {kMax, Operator::kMax},
+      {kEqual, Operator::kEqual},       {kNotEqual, Operator::kNotEqual},
+      {kLess, Operator::kLess},         {kLessEqual, Operator::kLessEqual},
+      {kGreater, Operator::kGreater},   {kGreaterEqual, Operator::kGreaterEqual}};
+  for (const auto& [own, solvers] : kOperators) {
+    if (own == kind)
+      return kind >= kEqual ? Element(Compare(solvers, a, b)) : Calculate(solvers, {{a, b}});
   }
+  if (kind == kTruncMod) return a - TruncDiv(a, b) * b;
+  const int64_t exponent = b.AsConstant().value_or(-1);
+  if (kind != kPow || exponent < 0 || exponent > 62) return {};
+  return Shape(std::vector<Dim>(static_cast<size_t>(exponent), a)).Product();
 }
 
 Symbolic Binary(Op& op, BinaryOp kind, const Symbolic& a, const Symbolic& b) {

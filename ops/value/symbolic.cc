@@ -232,6 +232,12 @@ Symbolic MapItems(const Symbolic& list, const Dim& length,
   return SameKindAs(list, Symbolic::List(std::move(items), list.dtype()));
 }
 
+void ForEachPart(const Symbolic& value, absl::FunctionRef<void(const Symbolic&)> visit) {
+  visit(value);
+  for (const Symbolic& item : value.items()) ForEachPart(item, visit);
+  if (value.typical() != nullptr) ForEachPart(*value.typical(), visit);
+}
+
 Element OnlyElement(const Symbolic& tensor) {
   return tensor.elements().size() == 1 ? tensor.elements()[0] : Element();
 }

@@ -1,3 +1,13 @@
+// Removes one variable at a time. An equation is solved for a variable, by Euclid's algorithm if no
+// coefficient is 1 or -1. Otherwise each lower bound on the variable is paired with each upper one,
+// which gives the real shadow: where a rational value fits between them. If the shadow has no
+// solution, there is none. If it has one, but no integer fits there, the dark shadow is tried,
+// which leaves room for one, and last the few planes between the two shadows.
+//
+//   2*x - y >= 0,  y - 5 >= 0,  5 - 2*x >= 0
+//
+// The last row is divided by 2 and rounded, to 2 - x >= 0. With the first it gives 4 - y >= 0 in
+// the shadow, and that contradicts the second, although x = 2.5 and y = 5 would do.
 #include "search/omega.h"
 
 #include <algorithm>

@@ -1,3 +1,12 @@
+// Linear reasoning takes each product for a variable of its own, so its solutions may give i * w a
+// value other than i times w. What brings products back is that two facts which are at least 0 have
+// a product which is too. Of the endless such products, only those are added that the present
+// solution violates, and that mention no product but those which are there already.
+//
+//   h - i - 1 >= 0,  w - j - 1 >= 0,  and against the claim  i*w + j - h*w >= 0
+//
+// With i*w and h*w free this has a solution. The first row times w >= 0 is h*w - i*w - w >= 0,
+// which that solution violates. Added to the other two it gives -1 >= 0.
 #include "search/products.h"
 
 #include <algorithm>

@@ -5,36 +5,27 @@
 #include "dimsat/shapes/broadcast.h"
 
 namespace dimsat::onnx {
-namespace {
-
-void StandardAttention(Op& op) {
-  if (FollowsOnnxRuntime(op) && op.opset() >= 25) return ExpandedAttention(op);
-  Attention attention = AttendSeparate(op, "q_num_heads", "kv_num_heads");
-  op.Require(Mod(attention.query.count, attention.key.count) == 0,
-             "each key head serves a whole group of query heads");
-  // From opset 25, onnxruntime has no kernel and runs the op's definition, which needs less.
-  if (op.opset() < 25) {
-    RequireTokens(op, attention.query);
-    RequireTokens(op, attention.key);
-  }
-  PrependCache(op, attention, 4);
-  RequireFilled(op,
-                attention.key.Split().From(1) + Shape{attention.query.count, attention.value.size});
-  if (op.Has(3) && op.Input(3).shape().rank() > 0) {
-    const Shape& mask = op.ShapeOf(3);
-    RequireBroadcastsTo(op, mask.Without(-1), attention.Scores().Without(-1));
-    op.RequireAtMost(mask[-1], Max(attention.key.length, 1), "the mask is no longer than the keys");
-  }
-  op.Return(op.ShapeOf(0).rank() == 4 ? attention.Result().Split() : attention.Result().Merged());
-  op.Set(1, attention.key.Split());
-  op.Set(2, op.Type(2), attention.value.Split());
-  op.Set(3, attention.Scores());
-}
-
-}  // namespace
 
 void AddAttentionRules(RuleTable& table) {
-  table.Add("Attention", StandardAttention);
+  table.Add("Attention", [](Op& op) {
+    if (FollowsOnnxRuntime(op) && op.opset() >= 25) return ExpandedAttention(op);
+    Attention attention = AttendSeparate(op, "q_num_heads", "kv_num_heads");
+    op.Require(Mod(attention.query.count, attention.key.count) == 0,
+               "each key head serves a whole group of query heads");
+    RequireTokens(op, attention.query);
+    RequireTokens(op, attention.key);
+    PrependCache(op, attention, 4);
+    if (op.Has(3) && op.Input(3).shape().rank() > 0) {
+      const Shape& mask = op.ShapeOf(3);
+      RequireBroadcastsTo(op, mask.Without(-1), attention.Scores().Without(-1));
+      op.RequireAtMost(mask[-1], Max(attention.key.length, 1),
+                       "the mask is no longer than the keys");
+    }
+    op.Return(op.ShapeOf(0).rank() == 4 ? attention.Result().Split() : attention.Result().Merged());
+    op.Set(1, attention.key.Split());
+    op.Set(2, op.Type(2), attention.value.Split());
+    op.Set(3, attention.Scores());
+  });
   table.Add("RotaryEmbedding", [](Op& op) { Rotate(op, 3, 1); });
   table.Add("LinearAttention", [](Op& op) {
     const bool own_values = op.Int("v_num_heads", 0) > 0;

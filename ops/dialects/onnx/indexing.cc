@@ -51,44 +51,6 @@ void ReturnScattered(Op& op) {
   op.Return(Overwritten(op, op.Input(0), op.Input(1), op.Input(2)));
 }
 
-void NonZeroRule(Op& op) {
-  const Symbolic& x = op.Input(0);
-  if (!x.ranked()) return op.Return(DType::kInt64, {op.Unknown(), op.Fresh()});
-  const std::optional<Extremes> ends = x.extremes();
-  Dim least = ends && AtLeast(op, ends->least, 1) ? x.shape().Product() : 0;
-  Dim most = x.shape().Product();
-  if (!x.elements().empty()) {
-    least = most = 0;
-    for (const Element& element : x.elements()) {
-      least += Select(element.truth().value_or(false), 1, 0);
-      most += Select(element.truth().value_or(true), 1, 0);
-    }
-  }
-  // PyTorch's older exporter spells a range so.
-  if (x.shape().rank() == 1 && least.SameAs(x.shape()[0])) {
-    return op.Return(Arange(op, DType::kInt64, Dim(0), least, Dim(1)).Reshaped({1, least}));
-  }
-  op.Return(DType::kInt64, {NonZeroRows(op, x.shape().rank()), op.Fresh(least, most)});
-}
-
-// The condition may be shorter or longer than the axis.
-void CompressByCondition(Op& op) {
-  const bool flat = !op.node().Int("axis");
-  const Shape x = flat ? Shape{op.ShapeOf(0).Product()} : op.ShapeOf(0);
-  const int64_t axis = op.Axis(op.Int("axis", 0), x.rank());
-  const Dim tested =
-      op.Simplify(Min(x[axis], op.Input(1).ranked() ? op.ShapeOf(1).Product() : x[axis]));
-  if (op.Input(1).ranked())
-    RequireInSpec(op, op.ShapeOf(1).rank() == 1, "the condition is a vector");
-  const std::vector<Element>& condition = op.Input(1).elements();
-  Dim count = condition.empty() ? NoDim() : Dim(0);
-  for (size_t i = 0; i < condition.size(); ++i) {
-    const std::optional<Predicate> kept = condition[i].truth();
-    count += kept ? op.Choose(*kept && tested > i, 1, 0) : NoDim();
-  }
-  op.Return(x.With(axis, count.ok() ? count : op.Fresh(0, tested)));
-}
-
 }  // namespace
 
 void AddIndexingRules(RuleTable& table) {
@@ -129,8 +91,42 @@ void AddIndexingRules(RuleTable& table) {
     op.Return(x.With(axis, k));
     op.Set(1, DType::kInt64, x.With(axis, k));
   });
-  table.Add("NonZero", NonZeroRule);
-  table.Add("Compress", CompressByCondition);
+  table.Add("NonZero", [](Op& op) {
+    const Symbolic& x = op.Input(0);
+    if (!x.ranked()) return op.Return(DType::kInt64, {op.Unknown(), op.Fresh()});
+    const std::optional<Extremes> ends = x.extremes();
+    Dim least = ends && AtLeast(op, ends->least, 1) ? x.shape().Product() : 0;
+    Dim most = x.shape().Product();
+    if (!x.elements().empty()) {
+      least = most = 0;
+      for (const Element& element : x.elements()) {
+        least += Select(element.truth().value_or(false), 1, 0);
+        most += Select(element.truth().value_or(true), 1, 0);
+      }
+    }
+    // PyTorch's older exporter spells a range so.
+    if (x.shape().rank() == 1 && least.SameAs(x.shape()[0])) {
+      return op.Return(Arange(op, DType::kInt64, Dim(0), least, Dim(1)).Reshaped({1, least}));
+    }
+    op.Return(DType::kInt64, {NonZeroRows(op, x.shape().rank()), op.Fresh(least, most)});
+  });
+  // The condition may be shorter or longer than the axis.
+  table.Add("Compress", [](Op& op) {
+    const bool flat = !op.node().Int("axis");
+    const Shape x = flat ? Shape{op.ShapeOf(0).Product()} : op.ShapeOf(0);
+    const int64_t axis = op.Axis(op.Int("axis", 0), x.rank());
+    const Dim tested =
+        op.Simplify(Min(x[axis], op.Input(1).ranked() ? op.ShapeOf(1).Product() : x[axis]));
+    if (op.Input(1).ranked())
+      RequireInSpec(op, op.ShapeOf(1).rank() == 1, "the condition is a vector");
+    const std::vector<Element>& condition = op.Input(1).elements();
+    Dim count = condition.empty() ? NoDim() : Dim(0);
+    for (size_t i = 0; i < condition.size(); ++i) {
+      const std::optional<Predicate> kept = condition[i].truth();
+      count += kept ? op.Choose(*kept && tested > i, 1, 0) : NoDim();
+    }
+    op.Return(x.With(axis, count.ok() ? count : op.Fresh(0, tested)));
+  });
   table.Add("Unique", [](Op& op) {
     const Shape x = op.node().Int("axis") ? op.ShapeOf(0) : Shape{op.ShapeOf(0).Product()};
     const int64_t axis = op.Axis(op.Int("axis", 0), x.rank());

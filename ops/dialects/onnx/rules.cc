@@ -49,8 +49,8 @@ DialectRules MakeDialect() {
       .name = "onnx", .first_version_with_defaults = 4, .contents_from = SourceOf};
   for (const auto add : {AddAttentionRules, AddControlRules, AddCreationRules, AddDetectionRules,
                          AddElementwiseRules, AddIndexingRules, AddLayoutRules,
-                         AddLinearAlgebraRules, AddLossRules, AddQuantizationRules,
-                         AddReductionRules, AddResizeRules, AddSequenceRules, AddWindowRules}) {
+                         AddLinearAlgebraRules, AddQuantizationRules, AddReductionRules,
+                         AddResizeRules, AddSequenceRules, AddWindowRules}) {
     add(dialect.rules);
   }
   return dialect;

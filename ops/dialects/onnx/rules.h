@@ -12,7 +12,7 @@ DialectRules MakeDialect();
 std::vector<std::string> KnownOps();
 
 RuleFamily AddAttentionRules, AddControlRules, AddCreationRules, AddDetectionRules,
-    AddElementwiseRules, AddIndexingRules, AddLayoutRules, AddLinearAlgebraRules, AddLossRules,
+    AddElementwiseRules, AddIndexingRules, AddLayoutRules, AddLinearAlgebraRules,
     AddQuantizationRules, AddReductionRules, AddResizeRules, AddSequenceRules, AddWindowRules;
 
 }  // namespace dimsat::onnx

@@ -38,24 +38,6 @@ void ConvTransposeRule(Op& op) {
   op.Return(std::move(shape));
 }
 
-void Unpool(Op& op) {
-  const std::vector<int64_t> kernel = op.Ints("kernel_shape");
-  const int64_t axes = std::ssize(kernel);
-  if (!op.Check(axes > 0, "kernel_shape is given")) return op.Return(Shape{});
-  const Shape x =
-      op.RequireSame(op.ShapeOf(0, axes + 2), op.ShapeOf(1, axes + 2), "each element has an index");
-  if (op.Has(2)) return op.Return(op.Sizes(2));
-  const std::vector<int64_t> strides = op.Ints("strides", axes, 1);
-  const std::vector<int64_t> pads = op.Ints("pads", 2 * axes, 0);
-  Shape result = x.Slice(0, 2);
-  for (int64_t i = 0; i < axes && op.ok(); ++i) {
-    const Window window{
-        .size = kernel[i], .stride = strides[i], .pad_low = pads[i], .pad_high = pads[axes + i]};
-    result.Append(SpreadWindow(op, x[i + 2], window));
-  }
-  op.Return(result);
-}
-
 }  // namespace
 
 void AddWindowRules(RuleTable& table) {
@@ -96,7 +78,23 @@ void AddWindowRules(RuleTable& table) {
     RequirePoolable(op, shape);
     op.Return(WithOnes(shape, 2));
   });
-  table.Add("MaxUnpool", Unpool);
+  table.Add("MaxUnpool", [](Op& op) {
+    const std::vector<int64_t> kernel = op.Ints("kernel_shape");
+    const int64_t axes = std::ssize(kernel);
+    if (!op.Check(axes > 0, "kernel_shape is given")) return op.Return(Shape{});
+    const Shape x = op.RequireSame(op.ShapeOf(0, axes + 2), op.ShapeOf(1, axes + 2),
+                                   "each element has an index");
+    if (op.Has(2)) return op.Return(op.Sizes(2));
+    const std::vector<int64_t> strides = op.Ints("strides", axes, 1);
+    const std::vector<int64_t> pads = op.Ints("pads", 2 * axes, 0);
+    Shape result = x.Slice(0, 2);
+    for (int64_t i = 0; i < axes && op.ok(); ++i) {
+      const Window window{
+          .size = kernel[i], .stride = strides[i], .pad_low = pads[i], .pad_high = pads[axes + i]};
+      result.Append(SpreadWindow(op, x[i + 2], window));
+    }
+    op.Return(result);
+  });
   table.Add("Col2Im", [](Op& op) {
     const Shape columns = op.ShapeOf(0, 3);
     const Shape image = op.Sizes(1);

@@ -13,24 +13,6 @@ void SetResults(Op& op, std::vector<Symbolic> results) {
   }
 }
 
-// Python's array[start:end].
-void SliceArray(Op& op) {
-  const Dim length = LengthOf(op, op.Input(0));
-  const auto place = [&](int i) {
-    const Dim bound = op.Integer(i);
-    return op.Simplify(Min(Max(op.Choose(bound < 0, bound + length, bound), 0), length));
-  };
-  const Dim start = place(1);
-  const Dim count = op.Simplify(Max(place(2) - start, 0));
-  const std::span<const Symbolic> items = op.Input(0).items();
-  if (!start.AsConstant() || !count.AsConstant() ||
-      !(start >= 0 && count >= 0 && start + count <= items.size()).IsTrue()) {
-    return op.Return(Symbolic::Repeated(count, TypicalItem(op, op.Input(0))));
-  }
-  const auto kept = items.subspan(*start.AsConstant(), *count.AsConstant());
-  op.Return(Symbolic::List({kept.begin(), kept.end()}, op.Type(0)));
-}
-
 }  // namespace
 
 void AddControlRules(RuleTable& table) {
@@ -89,7 +71,23 @@ void AddControlRules(RuleTable& table) {
     op.Set(0, JoinItems(op, op.Input(0), op.Int("axis", 0), op.Flag("use_stack")));
     op.Set(1, DType::kInt32, {LengthOf(op, op.Input(0))});
   });
-  table.Add("slice_array", 3, SliceArray);
+  // Python's array[start:end].
+  table.Add("slice_array", 3, [](Op& op) {
+    const Dim length = LengthOf(op, op.Input(0));
+    const auto place = [&](int i) {
+      const Dim bound = op.Integer(i);
+      return op.Simplify(Min(Max(op.Choose(bound < 0, bound + length, bound), 0), length));
+    };
+    const Dim start = place(1);
+    const Dim count = op.Simplify(Max(place(2) - start, 0));
+    const std::span<const Symbolic> items = op.Input(0).items();
+    if (!start.AsConstant() || !count.AsConstant() ||
+        !(start >= 0 && count >= 0 && start + count <= items.size()).IsTrue()) {
+      return op.Return(Symbolic::Repeated(count, TypicalItem(op, op.Input(0))));
+    }
+    const auto kept = items.subspan(*start.AsConstant(), *count.AsConstant());
+    op.Return(Symbolic::List({kept.begin(), kept.end()}, op.Type(0)));
+  });
 }
 
 }  // namespace dimsat::paddle

@@ -38,40 +38,6 @@ void SetAnchors(Op& op, const Dim& per_place) {
   op.Set(1, boxes);
 }
 
-// The ratios in use are 1 and the distinct given ones, with their inverses if `flip` is set.
-void PriorBox(Op& op) {
-  constexpr double kSameRatio = 1e-6;
-  constexpr size_t kMostRatios = 1024;
-  std::vector<double> ratios = {1};
-  for (const double ratio : FloatList(op, "aspect_ratios")) {
-    if (ratios.size() > kMostRatios) return op.GiveUp("it has too many aspect ratios");
-    if (std::ranges::any_of(ratios, [&](double r) { return std::abs(r - ratio) < kSameRatio; })) {
-      continue;
-    }
-    ratios.push_back(ratio);
-    if (op.Flag("flip", true) && ratio != 0) ratios.push_back(1 / ratio);
-  }
-  SetAnchors(op, Dim(ratios.size()) * FloatList(op, "min_sizes").size() +
-                     FloatList(op, "max_sizes").size());
-}
-
-// Each region goes to one level, so the last level has those that are left.
-void DistributeFpnProposals(Op& op) {
-  const Dim regions = op.ShapeOf(0, 2)[0];
-  const size_t levels = op.Declared(0).members.size();
-  if (levels == 0) return op.GiveUp();
-  std::vector<Symbolic> parts;
-  Dim left = regions;
-  while (parts.size() < levels) {
-    const Dim count = parts.size() + 1 < levels ? op.Fresh(0, left) : left;
-    parts.push_back(Symbolic::Tensor(op.Type(0), {count, 4}));
-    left -= count;
-  }
-  op.Set(0, Symbolic::List(std::move(parts)));
-  if (op.Has(1)) op.Set(1, Symbolic::List(std::vector(levels, op.Input(1).Like(DType::kInt32))));
-  op.Set(2, DType::kInt32, {regions, 1});
-}
-
 }  // namespace
 
 void AddDetectionRules(RuleTable& table) {
@@ -90,12 +56,42 @@ void AddDetectionRules(RuleTable& table) {
   });
   table.Add("multiclass_nms3", 3, SuppressNonMaxima);
   table.Add("matrix_nms", 2, SuppressNonMaxima);
-  table.Add("prior_box", 2, PriorBox);
+  // The ratios in use are 1 and the distinct given ones, with their inverses if `flip` is set.
+  table.Add("prior_box", 2, [](Op& op) {
+    constexpr double kSameRatio = 1e-6;
+    constexpr size_t kMostRatios = 1024;
+    std::vector<double> ratios = {1};
+    for (const double ratio : FloatList(op, "aspect_ratios")) {
+      if (ratios.size() > kMostRatios) return op.GiveUp("it has too many aspect ratios");
+      if (std::ranges::any_of(ratios, [&](double r) { return std::abs(r - ratio) < kSameRatio; })) {
+        continue;
+      }
+      ratios.push_back(ratio);
+      if (op.Flag("flip", true) && ratio != 0) ratios.push_back(1 / ratio);
+    }
+    SetAnchors(op, Dim(ratios.size()) * FloatList(op, "min_sizes").size() +
+                       FloatList(op, "max_sizes").size());
+  });
   table.Add("anchor_generator", 1, [](Op& op) {
     SetAnchors(op,
                Dim(FloatList(op, "anchor_sizes").size()) * FloatList(op, "aspect_ratios").size());
   });
-  table.Add("distribute_fpn_proposals", 2, DistributeFpnProposals);
+  // Each region goes to one level, so the last level has those that are left.
+  table.Add("distribute_fpn_proposals", 2, [](Op& op) {
+    const Dim regions = op.ShapeOf(0, 2)[0];
+    const size_t levels = op.Declared(0).members.size();
+    if (levels == 0) return op.GiveUp();
+    std::vector<Symbolic> parts;
+    Dim left = regions;
+    while (parts.size() < levels) {
+      const Dim count = parts.size() + 1 < levels ? op.Fresh(0, left) : left;
+      parts.push_back(Symbolic::Tensor(op.Type(0), {count, 4}));
+      left -= count;
+    }
+    op.Set(0, Symbolic::List(std::move(parts)));
+    if (op.Has(1)) op.Set(1, Symbolic::List(std::vector(levels, op.Input(1).Like(DType::kInt32))));
+    op.Set(2, DType::kInt32, {regions, 1});
+  });
 
   table.Add("bipartite_match", "[_, m] -> int32[n, m], [n, m] where 1 <= n");
   table.Add("box_clip", "[..., 4], _ -> $0");

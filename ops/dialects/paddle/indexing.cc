@@ -37,28 +37,6 @@ Element PickedIndex(Op& op, const AxisSlice& slice) {
   return one ? slice.start : Element();
 }
 
-// Axes in `decrease_axis` are indexed, not sliced.
-void SliceRule(Op& op) {
-  const std::vector<int64_t> decreased = op.Ints("decrease_axis");
-  std::vector<AxisSlice> kept;
-  std::vector<AxisSlice> indexed;
-  for (const AxisSlice& slice : ReadSlices(op, 1, /*has_steps=*/false)) {
-    (std::ranges::count(decreased, slice.axis) > 0 ? indexed : kept).push_back(slice);
-  }
-  op.Check(indexed.size() == decreased.size(), "each axis in decrease_axis is sliced once");
-  Symbolic result = kept.empty() ? op.Input(0) : Slice(op, op.Input(0), kept);
-  const int64_t rank = result.shape().rank();
-  if (result.ranked()) {
-    for (AxisSlice& slice : indexed) slice.axis = op.Axis(slice.axis, rank);
-  }
-  std::ranges::sort(indexed, std::greater(), &AxisSlice::axis);
-  for (const AxisSlice& slice : indexed) {
-    result =
-        Gather(op, result, Symbolic::Scalar(DType::kInt64, PickedIndex(op, slice)), slice.axis);
-  }
-  op.Return(result);
-}
-
 // Follows `sizes[i] = value` on a small vector, whose bounds start at operand `first`.
 void SetElement(Op& op, int first, const Element& value) {
   const Symbolic& x = op.Input(0);
@@ -100,7 +78,27 @@ void Unique(Op& op) {
 }  // namespace
 
 void AddIndexingRules(RuleTable& table) {
-  table.Add("slice", 3, SliceRule);
+  // Axes in `decrease_axis` are indexed, not sliced.
+  table.Add("slice", 3, [](Op& op) {
+    const std::vector<int64_t> decreased = op.Ints("decrease_axis");
+    std::vector<AxisSlice> kept;
+    std::vector<AxisSlice> indexed;
+    for (const AxisSlice& slice : ReadSlices(op, 1, /*has_steps=*/false)) {
+      (std::ranges::count(decreased, slice.axis) > 0 ? indexed : kept).push_back(slice);
+    }
+    op.Check(indexed.size() == decreased.size(), "each axis in decrease_axis is sliced once");
+    Symbolic result = kept.empty() ? op.Input(0) : Slice(op, op.Input(0), kept);
+    const int64_t rank = result.shape().rank();
+    if (result.ranked()) {
+      for (AxisSlice& slice : indexed) slice.axis = op.Axis(slice.axis, rank);
+    }
+    std::ranges::sort(indexed, std::greater(), &AxisSlice::axis);
+    for (const AxisSlice& slice : indexed) {
+      result =
+          Gather(op, result, Symbolic::Scalar(DType::kInt64, PickedIndex(op, slice)), slice.axis);
+    }
+    op.Return(result);
+  });
   table.Add("strided_slice", 4, [](Op& op) {
     const Symbolic& x = op.Input(0);
     std::vector<AxisSlice> slices = ReadSlices(op, 1, /*has_steps=*/true);

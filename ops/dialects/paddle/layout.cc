@@ -47,26 +47,6 @@ Shape ReshapePossiblyEmpty(Op& op, const Shape& x, const std::vector<Element>& t
   return result;
 }
 
-// An axis whose extent is not 1 is left alone.
-void SqueezeRule(Op& op) {
-  const Symbolic& x = op.Input(0);
-  std::optional<std::vector<int64_t>> axes = ConstantIntArray(op, 1, "axis");
-  if (!axes || !x.ranked()) return op.Return(Symbolic::Unranked(x.dtype()));
-  const int64_t rank = x.shape().rank();
-  if (rank == 0) return op.Return(x);
-  for (int64_t& axis : *axes) axis = op.Axis(axis, rank);
-  std::ranges::sort(*axes);
-  axes->erase(std::unique(axes->begin(), axes->end()), axes->end());
-  // x[i, ::2] is saved as a slice of at most one element, which is then squeezed.
-  Shape shape = x.shape();
-  for (const int64_t axis : *axes) {
-    if (!op.Proves(shape[axis] <= 1) || op.Proves(shape[axis] == 0)) continue;
-    AssumeNotEmpty(op, {shape[axis]});
-    shape.Set(axis, 1);
-  }
-  op.Return(SqueezeOnes(op, x.Reshaped(shape), axes->empty() ? AllAxes(rank) : *axes));
-}
-
 // Gives up on a number of parts that is unknown, or too large to list.
 int64_t PartCount(Op& op, std::optional<int64_t> count) {
   constexpr int64_t kMostParts = 1 << 16;
@@ -91,28 +71,6 @@ void SplitAlong(Op& op, int i, int64_t count, SizesFor sizes_for) {
     }
   }
   op.Return(Symbolic::List(std::move(parts), op.Type(0)));
-}
-
-// A section of -1 takes what is left.
-void SplitRule(Op& op) {
-  const std::vector<Element> sections = op.Elements(1);
-  SplitAlong(op, 2, std::ssize(sections), [&](const Dim& extent) {
-    AssumeNotEmpty(op, {extent});
-    Shape sizes;
-    std::optional<int64_t> rest;
-    for (const Element& section : sections) {
-      const Dim size = section.AsDim();
-      if (size.SameAs(-1)) rest = sizes.rank();
-      sizes.Append(size.SameAs(-1) || op.Proves(size >= 0) ? size : op.Fresh(0, extent));
-    }
-    if (rest) {
-      Dim left = extent;
-      for (const Dim& size : sizes.Without(*rest)) left -= size;
-      op.Require(left > 0 || extent == 0, "something is left for the section of -1");
-      sizes.Set(*rest, left);
-    }
-    return sizes;
-  });
 }
 
 // Broadcasts one way. A -1 keeps the extent of `x`.
@@ -158,7 +116,25 @@ void AddLayoutRules(RuleTable& table) {
     op.Return(op.Input(0).Reshaped(x.Slice(0, first) + Shape{x.Slice(first, end).Product()} +
                                    x.From(end)));
   });
-  table.Add("squeeze", 2, SqueezeRule);
+  // An axis whose extent is not 1 is left alone.
+  table.Add("squeeze", 2, [](Op& op) {
+    const Symbolic& x = op.Input(0);
+    std::optional<std::vector<int64_t>> axes = ConstantIntArray(op, 1, "axis");
+    if (!axes || !x.ranked()) return op.Return(Symbolic::Unranked(x.dtype()));
+    const int64_t rank = x.shape().rank();
+    if (rank == 0) return op.Return(x);
+    for (int64_t& axis : *axes) axis = op.Axis(axis, rank);
+    std::ranges::sort(*axes);
+    axes->erase(std::unique(axes->begin(), axes->end()), axes->end());
+    // x[i, ::2] is saved as a slice of at most one element, which is then squeezed.
+    Shape shape = x.shape();
+    for (const int64_t axis : *axes) {
+      if (!op.Proves(shape[axis] <= 1) || op.Proves(shape[axis] == 0)) continue;
+      AssumeNotEmpty(op, {shape[axis]});
+      shape.Set(axis, 1);
+    }
+    op.Return(SqueezeOnes(op, x.Reshaped(shape), axes->empty() ? AllAxes(rank) : *axes));
+  });
   // Each axis is counted in the result of inserting those before it.
   table.Add("unsqueeze", 2, [](Op& op) {
     Symbolic x = op.Input(0);
@@ -181,7 +157,27 @@ void AddLayoutRules(RuleTable& table) {
                             : Symbolic::Unranked(part.dtype()));
   });
   table.Add("stack", 1, [](Op& op) { op.Return(Stack(op, op.Items(0), op.Int("axis", 0))); });
-  table.Add("split", 3, SplitRule);
+  // A section of -1 takes what is left.
+  table.Add("split", 3, [](Op& op) {
+    const std::vector<Element> sections = op.Elements(1);
+    SplitAlong(op, 2, std::ssize(sections), [&](const Dim& extent) {
+      AssumeNotEmpty(op, {extent});
+      Shape sizes;
+      std::optional<int64_t> rest;
+      for (const Element& section : sections) {
+        const Dim size = section.AsDim();
+        if (size.SameAs(-1)) rest = sizes.rank();
+        sizes.Append(size.SameAs(-1) || op.Proves(size >= 0) ? size : op.Fresh(0, extent));
+      }
+      if (rest) {
+        Dim left = extent;
+        for (const Dim& size : sizes.Without(*rest)) left -= size;
+        op.Require(left > 0 || extent == 0, "something is left for the section of -1");
+        sizes.Set(*rest, left);
+      }
+      return sizes;
+    });
+  });
   table.Add("split_with_num", 2, [](Op& op) {
     const int64_t count = PartCount(op, op.Positive("num"));
     SplitAlong(op, 1, count, [&](const Dim& extent) {

@@ -3,29 +3,25 @@
 #include "dialects/paddle/rules.h"
 
 namespace dimsat::paddle {
-namespace {
-
-// Results 1 and 3 are scratch space, whose form depends on the back end.
-void Rnn(Op& op) {
-  const Shape x = op.ShapeOf(0, 3);
-  const Dim hidden = op.Positive("hidden_size");
-  const Dim directions = op.Flag("is_bidirec") ? 2 : 1;
-  const Shape state = {directions * op.Positive("num_layers", 1), x[1], hidden};
-  std::vector<Symbolic> states = op.Items(1);
-  for (Symbolic& item : states) {
-    if (item.ranked()) op.RequireSame(item.shape(), state, "each layer has a state for the batch");
-    item = Symbolic::Tensor(op.Type(0), state);
-  }
-  op.Set(0, Shape{x[0], x[1], hidden * directions});
-  op.Set(1, Symbolic::Unranked(DType::kUint8));
-  op.Set(2, Symbolic::List(std::move(states), op.Type(0)));
-  op.Set(3, Symbolic::Unranked(DType::kUnknown));
-}
-
-}  // namespace
 
 void AddSequenceRules(RuleTable& table) {
-  table.Add("rnn", 5, Rnn);
+  // Results 1 and 3 are scratch space, whose form depends on the back end.
+  table.Add("rnn", 5, [](Op& op) {
+    const Shape x = op.ShapeOf(0, 3);
+    const Dim hidden = op.Positive("hidden_size");
+    const Dim directions = op.Flag("is_bidirec") ? 2 : 1;
+    const Shape state = {directions * op.Positive("num_layers", 1), x[1], hidden};
+    std::vector<Symbolic> states = op.Items(1);
+    for (Symbolic& item : states) {
+      if (item.ranked())
+        op.RequireSame(item.shape(), state, "each layer has a state for the batch");
+      item = Symbolic::Tensor(op.Type(0), state);
+    }
+    op.Set(0, Shape{x[0], x[1], hidden * directions});
+    op.Set(1, Symbolic::Unranked(DType::kUint8));
+    op.Set(2, Symbolic::List(std::move(states), op.Type(0)));
+    op.Set(3, Symbolic::Unranked(DType::kUnknown));
+  });
 
   table.Add("add_position_encoding", "_ -> $0");
   table.Add("chunk_eval",

@@ -141,6 +141,8 @@ Symbolic SameKindAs(const Symbolic& model, Symbolic list);
 // `list` with `change` applied to its items, or to its typical one. It then has that `length`.
 Symbolic MapItems(const Symbolic& list, const Dim& length,
                   absl::FunctionRef<Symbolic(const Symbolic&)> change);
+// Visits `value`, and then the items or the typical item of each list in it.
+void ForEachPart(const Symbolic& value, absl::FunctionRef<void(const Symbolic&)> visit);
 // What a declaration says of every value of its type. Labels do not count: the tensors in a
 // sequence need not agree.
 Symbolic TypicalOf(const Type& type);
