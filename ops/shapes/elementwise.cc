@@ -249,7 +249,8 @@ Element IntegerBinary(BinaryOp kind, const Dim& a, const Dim& b) {
       {kGreater, Operator::kGreater},   {kGreaterEqual, Operator::kGreaterEqual}};
   for (const auto& [own, solvers] : kOperators) {
     if (own == kind)
-      return kind >= kEqual ? Element(Compare(solvers, a, b)) : Calculate(solvers, {{a, b}});
+      return kind >= kEqual ? Element(notation::Compare(solvers, a, b))
+                            : notation::Calculate(solvers, {{a, b}});
   }
   if (kind == kTruncMod) return a - TruncDiv(a, b) * b;
   const int64_t exponent = b.AsConstant().value_or(-1);

@@ -66,6 +66,12 @@ void Attention(Call& c) {
   if (c.node().opset < 25) {
     RequireTokens(c, query);
     RequireTokens(c, key);
+  } else {
+    const bool rows_fit =
+        !c.Has(3) || c[3].rank() < 2 || c[3].dim(-2) == 1 || c[3].dim(-2) == query.dim(2);
+    c.Supports(key.dim(0) == query.dim(0) && value.dim(0) == query.dim(0) &&
+                   value.dim(2) == key.dim(2) && rows_fit,
+               "only the mask is broadcast");
   }
   const int64_t past = c.Has(4) ? c[4].dim(2) : 0;
   if (c.Has(4)) {

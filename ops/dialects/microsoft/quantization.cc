@@ -31,7 +31,7 @@ void AddQuantizationRules(RuleTable& table) {
   table.Add("QLinearConcat", [](Op& op) {
     std::vector<Symbolic> parts;
     for (int i = 2; i == 2 || i < op.input_count(); i += 3) parts.push_back(op.Input(i).Like());
-    op.Return(Concat(op, parts, op.Int("axis")));
+    op.Return(ConcatParts(op, parts, op.Int("axis")));
   });
   table.Add("QLinearReduceMean", [](Op& op) {
     const Shape& x = op.ShapeOf(0);

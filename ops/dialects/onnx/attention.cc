@@ -14,6 +14,8 @@ void AddAttentionRules(RuleTable& table) {
                "each key head serves a whole group of query heads");
     RequireTokens(op, attention.query);
     RequireTokens(op, attention.key);
+    RequireFilled(
+        op, {attention.query.count, attention.key.count, attention.key.size, attention.value.size});
     PrependCache(op, attention, 4);
     if (op.Has(3) && op.Input(3).shape().rank() > 0) {
       const Shape& mask = op.ShapeOf(3);
@@ -35,6 +37,7 @@ void AddAttentionRules(RuleTable& table) {
                    "each query has a key");
     op.RequireSame({value.batch, value.length}, {query.batch, query.length},
                    "each key has a value");
+    RequireFilled(op, {query.size});
     const Shape state{query.batch, value.count, query.size, value.size};
     const DType state_type = op.Type(op.Has(3) ? 3 : 0);
     op.Return({query.batch, query.length, Max(query.count, value.count) * value.size});

@@ -77,6 +77,7 @@ void AddResizeRules(RuleTable& table) {
     op.Check(size.rank() == 4 || size.rank() == 5, "the size is that of a 2-D or 3-D batch");
     const int64_t axes = size.rank() - 2;
     op.RequireSame(op.ShapeOf(0, 3), {size[0], axes, axes + 1}, "each image has an affine matrix");
+    RequireFilled(op, size.From(2));
     op.Return(size.Without(1) + Shape{axes});
   });
   table.Add("GridSample", [](Op& op) {

@@ -60,7 +60,9 @@ void AddSequenceRules(RuleTable& table) {
     const std::vector<int64_t> slots = op.Ints("ngram_indexes");
     const Dim width = slots.empty() ? Dim(0) : Dim(std::ranges::max(slots)) + 1;
     op.Check(!slots.empty() && std::ranges::min(slots) >= 0, "ngram_indexes lists positions");
-    op.Return(DType::kFloat32, op.ShapeOfAtLeast(0, 1).With(-1, width));
+    const Shape& x = op.ShapeOfAtLeast(0, 1);
+    RequireFilled(op, x.Without(-1));
+    op.Return(DType::kFloat32, x.With(-1, width));
   });
 }
 

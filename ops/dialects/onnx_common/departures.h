@@ -39,6 +39,7 @@ void RequireResizable(Op& op, const Shape& extents, const Shape& sizes, std::str
 // Layout.
 
 Symbolic ConcatParts(Op& op, std::span<const Symbolic* const> parts, int64_t axis);
+Symbolic ConcatParts(Op& op, const std::vector<Symbolic>& parts, int64_t axis);
 Symbolic ConcatItems(Op& op, const Symbolic& list, int64_t axis, bool new_axis);
 Symbolic ReshapeAllowingZero(Op& op, const Symbolic& x, const std::vector<Element>& target);
 // That a Pad in any mode but `constant` can fill what it adds to `x`.

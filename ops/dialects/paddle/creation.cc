@@ -61,6 +61,7 @@ void AddCreationRules(RuleTable& table) {
   table.Add("full_", 1, Full);
   table.Add("full_with_tensor", 2, [](Op& op) {
     const DType dtype = op.TypeAttribute("dtype", DType::kFloat32);
+    op.Require(op.Input(0).shape().Product() == 1, "the value is one number");
     op.Return(Filled(dtype, op.Sizes(1), OnlyElement(CastTo(op, op.Input(0), dtype))));
   });
   table.Add("full_like", 2, [](Op& op) {

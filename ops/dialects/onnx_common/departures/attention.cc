@@ -18,7 +18,7 @@ void ExpandedAttention(Op& op) {
       x = Transpose(op, reshape(x, {q[0], op.ShapeOf(std::min(i, 1))[-2], count, -1}),
                     {{0, 2, 1, 3}});
     }
-    return op.Has(past) ? ConcatParts(op, {{&op.Input(past), &x}}, 2) : x;
+    return op.Has(past) ? ConcatParts(op, {op.Input(past), x}, 2) : x;
   };
   const Symbolic queries = heads(0, op.input_count()), keys = heads(1, 4), values = heads(2, 5);
   if (!keys.ranked() || !values.ranked()) return op.GiveUp();

@@ -140,16 +140,20 @@ Symbolic ConcatParts(Op& op, Parts parts, int64_t axis) {
   return Concat(op, parts, axis);
 }
 
+Symbolic ConcatParts(Op& op, const std::vector<Symbolic>& parts, int64_t axis) {
+  std::vector<const Symbolic*> pointers;
+  for (const Symbolic& part : parts) pointers.push_back(&part);
+  return ConcatParts(op, pointers, axis);
+}
+
 Symbolic ConcatItems(Op& op, const Symbolic& list, int64_t axis, bool new_axis) {
   if (list.items().empty()) return JoinItems(op, list, axis, new_axis);
   std::vector<Symbolic> items(list.items().begin(), list.items().end());
-  std::vector<const Symbolic*> parts;
   for (Symbolic& item : items) {
     if (new_axis) item = Unsqueeze(op, item, std::span(&axis, 1));
-    parts.push_back(&item);
   }
-  const Symbolic joined = ConcatParts(op, parts, axis);
-  return new_axis && joined.ranked() ? joined.Reshaped(joined.shape().With(axis, parts.size()))
+  const Symbolic joined = ConcatParts(op, items, axis);
+  return new_axis && joined.ranked() ? joined.Reshaped(joined.shape().With(axis, items.size()))
                                      : joined;
 }
 
