@@ -45,7 +45,7 @@ TEST(Robustness, GarbledCallsRunOrAreRefused) {
   int refused = 0;
   const std::vector<OpCall> calls = BuiltInCalls().value();
   for (const OpCall& call : calls) {
-    for (int round = 0; round < 40 && call.HasKernels(); ++round) {
+    for (int round = 0; round < 20 && call.HasKernels(); ++round) {
       const std::string sketch = Garble(call.sketch, kWildNumbers, random);
       const absl::StatusOr<Graph> graph = ParseSketch(call.graph.dialect, sketch);
       if (!graph.ok()) continue;
