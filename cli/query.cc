@@ -45,8 +45,8 @@ absl::StatusOr<Predicate> PoseClaim(Solver& solver, const Query& query) {
 }
 
 Explanation Answer(Solver& solver, const Predicate& claim, bool explain) {
-  if (explain) return solver.Explain(claim);
-  Explanation answer = {.verdict = solver.Prove(claim)};
+  if (explain) return solver.Explain(claim, Witnesses::k120Bits);
+  Explanation answer = {.verdict = solver.Prove(claim, Witnesses::k120Bits)};
   if (answer.verdict.outcome == Outcome::kInconsistent) {
     for (const Predicate& fact : solver.Conflict()) answer.assumptions.push_back(fact.ToString());
   }

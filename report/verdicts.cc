@@ -19,7 +19,12 @@ void WriteAnswer(JsonWriter& json, const Explanation& answer) {
   } else {
     json.Key("by").String(Name(verdict.by));
   }
-  if (verdict.refuted()) WriteBinding(json.Key("witness"), verdict.witness);
+  if (verdict.refuted()) {
+    json.Key("witness").BeginObject();
+    for (const auto& [name, value] : verdict.witness) json.Key(name).Int(value);
+    for (const auto& [name, digits] : verdict.wide_witness) json.Key(name).Raw(digits);
+    json.EndObject();
+  }
   if (!answer.assumptions.empty()) json.Key("assumptions").Strings(answer.assumptions);
   if (!answer.trusted.empty()) json.Key("trusted").Strings(answer.trusted);
   if (!answer.steps.empty()) {
@@ -42,11 +47,15 @@ std::string BindingText(const Binding& binding) {
   return absl::StrJoin(binding, ", ", absl::PairFormatter(" = "));
 }
 
+std::string WitnessText(const Verdict& verdict) {
+  return absl::StrJoin(verdict.WholeWitness(), ", ", absl::PairFormatter(" = "));
+}
+
 std::string AnswerText(const Explanation& answer) {
   const Verdict& verdict = answer.verdict;
   std::string text = absl::StrCat(std::string(Name(verdict.outcome)), "\n");
-  if (!verdict.witness.empty()) {
-    absl::StrAppend(&text, "  counterexample: ", BindingText(verdict.witness), "\n");
+  if (const std::string witness = WitnessText(verdict); !witness.empty()) {
+    absl::StrAppend(&text, "  counterexample: ", witness, "\n");
   }
   if (!verdict.reason.empty()) absl::StrAppend(&text, "  ", verdict.reason, "\n");
   if (verdict.outcome == Outcome::kInconsistent && !answer.assumptions.empty()) {

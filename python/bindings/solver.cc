@@ -113,13 +113,19 @@ void BindAnswers(nb::module_& module) {
                      return self.outcome == Outcome::kUnknown ? std::nullopt
                                                               : std::optional(Name(self.by));
                    })
-      .def_ro("witness", &Verdict::witness)
+      .def_prop_ro("witness",
+                   [](const Verdict& self) {
+                     nb::dict values;
+                     for (const auto& [name, digits] : self.WholeWitness())
+                       values[name.c_str()] = nb::int_(nb::str(digits.c_str()));
+                     return values;
+                   })
       .def_ro("reason", &Verdict::reason)
       .def_prop_ro("proved", &Verdict::proved)
       .def_prop_ro("refuted", &Verdict::refuted)
       .def("__bool__", &Verdict::proved)
       .def("__repr__", [](const Verdict& self) {
-        const std::string detail = self.refuted() ? report::BindingText(self.witness) : self.reason;
+        const std::string detail = self.refuted() ? report::WitnessText(self) : self.reason;
         return "<Verdict " + std::string(Name(self.outcome)) + (detail.empty() ? "" : ": ") +
                detail + ">";
       });
@@ -206,11 +212,13 @@ void BindSolver(nb::module_& module) {
       .def("assume",
            [](Solver& self, const Claim& fact) { Uninterrupted(self.Assume(Read(self, fact))); })
       .def("conflict", [](Solver& self) { return Uninterrupted(self.Conflict()); })
-      .def("prove", [](Solver& self,
-                       const Claim& claim) { return Uninterrupted(self.Prove(Read(self, claim))); })
+      .def("prove",
+           [](Solver& self, const Claim& claim) {
+             return Uninterrupted(self.Prove(Read(self, claim), Witnesses::k120Bits));
+           })
       .def("explain",
            [](Solver& self, const Claim& claim) {
-             return Uninterrupted(self.Explain(Read(self, claim)));
+             return Uninterrupted(self.Explain(Read(self, claim), Witnesses::k120Bits));
            })
       .def(
           "simplify",

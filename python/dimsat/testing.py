@@ -59,5 +59,7 @@ def _difference(a: Dim, b: Dim, solver: Solver) -> str:
         return f"{forms} are not proved equal: {verdict}"
     names = [str(symbol) for symbol in a.symbols + b.symbols]
     at = ", ".join(f"{name} = {verdict.witness[name]}" for name in dict.fromkeys(names))
+    if any(abs(value) >= 2**63 for value in verdict.witness.values()):
+        return f"{forms} differ at {at}"
     values = f"{a.evaluate(verdict.witness)} and {b.evaluate(verdict.witness)}"
     return f"{forms} are {values} at {at}" if at else f"{forms} differ"

@@ -13,6 +13,7 @@
 #include "dimsat/solver.h"
 #include "dimsat/stack_room.h"
 #include "ladder/prover.h"
+#include "text/memo.h"
 #include "text/syntax.h"
 
 namespace dimsat::internal {
@@ -27,6 +28,7 @@ struct Core : Workspace {
   // Kept between parses, to save their allocations.
   std::vector<Instruction> code;
   std::vector<Operand> stack;
+  ConditionMemo conditions;
 };
 
 // The symbol called `name`, declared on first use. Empty if the name cannot be such a symbol's.

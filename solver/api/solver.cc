@@ -23,10 +23,14 @@ Id DeclareNamed(Core& core, std::string_view name, Domain domain, Origin origin 
   return core.terms.Declare(std::string(name), domain, origin);
 }
 
+bool IsMarkedSigned(const Instruction& step) {
+  return step.op == Op::kName && step.value == kSignedName;
+}
+
 // Declares the names that the parsed text marks as signed, before any plain use of them.
 absl::Status DeclareSigned(Core& core) {
   for (const Instruction& instruction : core.code) {
-    if (instruction.op != Op::kName || instruction.value != kSignedName) continue;
+    if (!IsMarkedSigned(instruction)) continue;
     const std::optional<Id> found = core.terms.FindSymbol(instruction.name);
     if (!found) DeclareNamed(core, instruction.name, Domain::kSigned);
     if (found && core.terms.symbol(*found).domain != Domain::kSigned) {
@@ -43,15 +47,32 @@ Id ParsedSymbol(Core& core, std::string_view name) {
                       core.ended_signed.contains(name) ? Domain::kSigned : Domain::kNonNegative);
 }
 
+// Leaves the values of `text` in core.stack. Throws LimitExceeded.
+absl::Status Build(Core& core, std::string_view text, Grammar grammar) {
+  const auto resolve = [&](std::string_view name) { return ParsedSymbol(core, name); };
+  // What a text means depends on the functions that are declared.
+  const bool remembers = grammar == Grammar::kPredicate && core.terms.functions().empty() &&
+                         core.conditions.Recurs(text);
+  std::optional<ConditionMemo::Part> known = remembers ? core.conditions.Find(text) : std::nullopt;
+  if (!known) {
+    DIMSAT_RETURN_IF_ERROR(ParseText(text, grammar, core.code, &core.terms));
+    DIMSAT_RETURN_IF_ERROR(DeclareSigned(core));
+    if (!remembers || std::ranges::any_of(core.code, IsMarkedSigned)) {
+      Lower(core.terms, core.code, resolve, core.stack);
+      return absl::OkStatus();
+    }
+    known = core.conditions.Add(text, core.code);
+  }
+  core.stack.assign(1, core.conditions.Lower(core.terms, *known, resolve));
+  return absl::OkStatus();
+}
+
 // Parses `text`, and hands the values that it leaves to `use`.
 template <typename T, typename Use>
 absl::StatusOr<T> Read(Core& core, std::string_view text, Grammar grammar, const Use& use) {
-  const auto resolve = [&](std::string_view name) { return ParsedSymbol(core, name); };
   return WithStackRoom([&]() -> absl::StatusOr<T> {
-    DIMSAT_RETURN_IF_ERROR(ParseText(text, grammar, core.code, &core.terms));
-    DIMSAT_RETURN_IF_ERROR(DeclareSigned(core));
     try {
-      Lower(core.terms, core.code, resolve, core.stack);
+      DIMSAT_RETURN_IF_ERROR(Build(core, text, grammar));
       return use(core.stack);
     } catch (const LimitExceeded& limit) {
       return absl::ResourceExhaustedError(std::string(Describe(limit.fault)));
@@ -171,9 +192,13 @@ Solver::Scope::Scope(Solver& solver) : era_(std::make_shared<Era>()) {
   Core& core = *solver.root_->core;
   era_->parent = core.open_eras.back()->shared_from_this();
   era_->core = &core;
+  // First, since it may make terms that belong to the scope around this one.
+  Query(core, [&] {
+    core.prover.Push();
+    return true;
+  });
   era_->start = core.terms.mark();
   core.open_eras.push_back(era_.get());
-  core.prover.Push();
 }
 
 Solver::Scope::~Scope() {
@@ -298,10 +323,8 @@ bool Solver::Assume(const Predicate& fact) {
   Core& core = *root_->core;
   const internal::Fault fault = Access::FaultIn(core, fact);
   const bool usable = fault == internal::Fault::kNone;
-  return Query(core, [&] {
-    core.prover.Assume(usable ? Access::Read(core, fact) : internal::UnusableFact(fault));
-    return usable;
-  });
+  core.prover.Assume(usable ? Access::Read(core, fact) : internal::UnusableFact(fault));
+  return usable;
 }
 
 std::vector<Predicate> Solver::Conflict() {
@@ -314,12 +337,13 @@ std::vector<Predicate> Solver::Conflict() {
   return conflict;
 }
 
-Verdict Solver::Prove(const Predicate& claim) {
+Verdict Solver::Prove(const Predicate& claim, Witnesses witnesses) {
   Core& core = *root_->core;
   const internal::Fault fault = Access::FaultIn(core, claim);
-  Verdict verdict = fault == internal::Fault::kNone
-                        ? Query(core, [&] { return core.prover.Prove(Access::Read(core, claim)); })
-                        : Verdict{.reason = std::string(Describe(fault))};
+  Verdict verdict =
+      fault == internal::Fault::kNone
+          ? Query(core, [&] { return core.prover.Prove(Access::Read(core, claim), witnesses); })
+          : Verdict{.reason = std::string(Describe(fault))};
   ++(verdict.outcome == Outcome::kUnknown
          ? core.statistics.undecided
          : core.statistics.decided_by[static_cast<size_t>(verdict.by)]);
@@ -332,10 +356,11 @@ bool Solver::Proves(const Predicate& claim) {
          Query(core, [&] { return core.prover.Proves(Access::Read(core, claim)); });
 }
 
-Explanation Solver::Explain(const Predicate& claim) {
+Explanation Solver::Explain(const Predicate& claim, Witnesses witnesses) {
   Core& core = *root_->core;
   if (!internal::IsUsable(core, claim)) return {Prove(claim)};
-  return Query(core, [&] { return ExplainVerdict(core.prover, Access::Read(core, claim)); });
+  return Query(core,
+               [&] { return ExplainVerdict(core.prover, Access::Read(core, claim), witnesses); });
 }
 
 Dim Solver::Simplify(const Dim& dim) { return internal::Simplified(*root_->core, dim); }

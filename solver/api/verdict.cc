@@ -17,11 +17,17 @@ std::string_view Name(Rung rung) {
   return kNames.at(static_cast<size_t>(rung));
 }
 
+std::map<std::string, std::string> Verdict::WholeWitness() const {
+  std::map<std::string, std::string> whole = wide_witness;
+  for (const auto& [name, value] : witness) whole.emplace(name, std::to_string(value));
+  return whole;
+}
+
 std::string Explanation::ToString() const {
   std::string text(Name(verdict.outcome));
   if (verdict.outcome == Outcome::kUnknown) text += ": " + verdict.reason;
-  if (!verdict.witness.empty()) {
-    text += " at " + absl::StrJoin(verdict.witness, ", ", absl::PairFormatter(" = "));
+  if (const auto witness = verdict.WholeWitness(); !witness.empty()) {
+    text += " at " + absl::StrJoin(witness, ", ", absl::PairFormatter(" = "));
   }
   for (const std::string& assumption : assumptions) text += "\n  assuming " + assumption;
   for (const std::string& rule : trusted) text += "\n  trusting the unproved rule " + rule;

@@ -53,8 +53,9 @@ std::vector<Explanation::Step> StepsOf(Workspace& workspace, std::span<const Par
   Prover prover(workspace);
   AssumeAll(prover, assumptions);
   prover.Assume({claim.defined});
-  const Verdict verdict = prover.Prove({claim.term});
+  // Before the proof, which could otherwise do without the graph.
   const EGraph& graph = prover.facts().graph();
+  const Verdict verdict = prover.Prove({claim.term});
 
   std::vector<Explanation::Step> steps;
   if (verdict.outcome == Outcome::kInconsistent) {
@@ -144,8 +145,9 @@ std::vector<Partial> ConflictingAssumptions(Prover& prover) {
   return Conflicts(prover) ? Minimize(prover, Conflicts) : std::vector<Partial>();
 }
 
-Explanation ExplainVerdict(Prover& prover, Partial claim) {
-  Explanation explanation{prover.Prove(claim)};
+Explanation ExplainVerdict(Prover& prover, Partial claim, Witnesses witnesses) {
+  Explanation explanation{prover.Prove(claim, witnesses)};
+  if (!explanation.verdict.wide_witness.empty()) return explanation;
   Workspace& workspace = prover.workspace();
   std::vector<Partial> used;
   std::vector<size_t> needless;

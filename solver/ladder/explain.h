@@ -7,7 +7,7 @@
 
 namespace dimsat::internal {
 
-Explanation ExplainVerdict(Prover& prover, Partial claim);
+Explanation ExplainVerdict(Prover& prover, Partial claim, Witnesses witnesses);
 
 // Moves each value toward 0 while the binding stays a counterexample.
 void ShrinkWitness(Prover& prover, Partial claim, Binding& witness);

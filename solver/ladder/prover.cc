@@ -31,6 +31,7 @@ class Prover::Supposing {
     if (!active_) return;
     prover_.Push();
     prover_.Assume({condition});
+    prover_.Absorb();
   }
   ~Supposing() {
     if (active_) prover_.Pop();
@@ -64,7 +65,8 @@ void Prover::ForgetAnswers() {
 }
 
 void Prover::Push() {
-  levels_.push_back({facts_.Checkpoint(), assumed_, assumptions_.size(), version_});
+  Absorb();
+  levels_.push_back({facts_.Checkpoint(), assumed_, assumptions_.size(), absorbed_, version_});
   assumed_ = facts_.Checkpoint();
 }
 
@@ -73,6 +75,8 @@ void Prover::Pop() {
   facts_.Rewind(levels_.back().facts);
   assumed_ = levels_.back().assumed;
   assumptions_.resize(levels_.back().assumptions);
+  absorbed_ = levels_.back().absorbed;
+  glanced_ = false;
   version_ = levels_.back().version;
   levels_.pop_back();
 }
@@ -103,7 +107,20 @@ void Prover::Replay(size_t levels, size_t dropped) {
 void Prover::Assume(Partial fact) {
   assumptions_.push_back(fact);
   ForgetAnswers();
+}
+
+void Prover::Absorb() {
+  const bool& interrupted = terms_.interruption().fired;
+  while (absorbed_ < assumptions_.size() && !interrupted) {
+    Enforce(assumptions_[absorbed_]);
+    if (!interrupted) ++absorbed_;  // One that was cut short is left for the next call.
+  }
+  glanced_ = false;
+}
+
+void Prover::Enforce(Partial fact) {
   if (IsUnusable(fact)) return;
+  ForgetAnswers();
   facts_.Rewind(assumed_);
   try {
     for (const Id part : {fact.defined, fact.term}) {
@@ -152,6 +169,7 @@ bool Prover::Saturate(Id term, Effort effort, int64_t matches, Remainders remain
 }
 
 Id Prover::SaturateIndex(Id term) {
+  Absorb();
   Saturate(term, Effort::kDeep, budgets_.rewrites, Remainders::kWhole);
   return graph_.Find(term);
 }
@@ -167,15 +185,28 @@ std::vector<Id> Prover::ConstraintsAgainst(Id claim, Effort effort) {
   return constraints;
 }
 
+// The method that suits the goal goes first. Steps in a radix are the cheaper ones.
+SearchResult Prover::Deduce(std::span<const Id> constraints, int64_t share) {
+  const Problem problem{graph_, constraints};
+  const bool is_nonlinear = terms_[constraints[0]].is_nonlinear;
+  for (const bool in_radix : {is_nonlinear, !is_nonlinear}) {
+    SearchResult result = in_radix
+                              ? ReasonInRadix(problem, Share(budgets_.linear_steps, 1 + share / 8))
+                              : ReasonLinearly(problem, Share(budgets_.linear_steps, share));
+    if (result.finding != Finding::kGaveUp) return result;
+  }
+  return {};
+}
+
 bool Prover::Holds(Id predicate) {
+  Absorb();
   const Id canonical = Canonical(predicate);
   if (canonical == kTrue || graph_.contradictory()) return true;
   if (canonical == kFalse || unproved_.contains(canonical)) return false;
   const std::vector<Id> constraints = ConstraintsAgainst(canonical, Effort::kShallow);
   const Problem problem{graph_, constraints};
   if (Sample(problem, 0, std::min(kFirstSamples, budgets_.samples)).finding == Finding::kSolution ||
-      ReasonLinearly(problem, Share(budgets_.linear_steps, kQuickLinearShare)).finding !=
-          Finding::kNoSolution) {
+      Deduce(constraints, kQuickLinearShare).finding != Finding::kNoSolution) {
     unproved_.insert(canonical);
     return false;
   }
@@ -186,6 +217,7 @@ bool Prover::Holds(Id predicate) {
 
 bool Prover::Proves(Partial claim) {
   if (claim.term == kTrue) return true;
+  Absorb();
   try {
     const Id implication = MakeOr(terms_, MakeNot(terms_, claim.defined), claim.term);
     if (Canonical(implication) == kTrue || graph_.contradictory()) return true;
@@ -208,7 +240,10 @@ bool Prover::Proves(Partial claim) {
   }
 }
 
-Verdict Prover::Prove(Partial claim) {
+Verdict Prover::Prove(Partial claim, Witnesses witnesses) {
+  witnesses_ = witnesses;
+  if (std::optional<Verdict> quick = Glance(claim)) return *std::move(quick);
+  Absorb();
   Verdict verdict;
   try {
     const Supposing defined(*this, claim.defined);
@@ -236,32 +271,40 @@ Verdict Prover::Prove(Partial claim) {
   return verdict;
 }
 
-Verdict Prover::Climb(Partial claim) {
-  if (claim.term == kTrue) return {Outcome::kProved, Rung::kNormalForm};
-  const auto is_proved = [&] { return Canonical(claim.term) == kTrue || graph_.contradictory(); };
-  if (is_proved()) return {Outcome::kProved, Rung::kEGraph};
-
+std::optional<Verdict> Prover::FirstPass(Partial claim) {
+  if (claim.term == kTrue) return Verdict{Outcome::kProved, Rung::kNormalForm};
+  if (IsProved(claim.term)) return Verdict{Outcome::kProved, Rung::kEGraph};
   std::vector<Id> constraints = ConstraintsAgainst(claim.term, Effort::kDeep);
-  const int64_t first_samples = std::min(kFirstSamples, budgets_.samples);
-  const auto sample = [&](int64_t first, int64_t last) {
-    return Conclude(Sample({graph_, constraints}, first, last), Rung::kSampling, claim);
-  };
-  const auto reason = [&](int64_t steps) {
-    return Conclude(ReasonLinearly({graph_, constraints}, steps), Rung::kLinear, claim);
-  };
-  if (auto verdict = sample(0, first_samples)) return *std::move(verdict);
-
+  const int64_t samples = std::min(kFirstSamples, budgets_.samples);
+  if (auto verdict = Conclude(Sample({graph_, constraints}, 0, samples), Rung::kSampling, claim)) {
+    return verdict;
+  }
   Saturate(claim.term, Effort::kShallow, Share(budgets_.rewrites, kQuickRewriteShare));
-  if (is_proved()) return {Outcome::kProved, Rung::kEGraph};
+  if (IsProved(claim.term)) return Verdict{Outcome::kProved, Rung::kEGraph};
   constraints = ConstraintsAgainst(claim.term, Effort::kDeep);
-  if (auto verdict = reason(Share(budgets_.linear_steps, kQuickLinearShare)))
+  // A false claim about products often fails only in a corner, which is cheaper to find by trying.
+  const int64_t more = terms_[constraints[0]].is_nonlinear ? Share(budgets_.samples, 4) : 0;
+  if (auto verdict =
+          Conclude(Sample({graph_, constraints}, samples, more), Rung::kSampling, claim)) {
+    return verdict;
+  }
+  return Conclude(Deduce(constraints, kQuickLinearShare), Rung::kLinear, claim);
+}
+
+Verdict Prover::Climb(Partial claim) {
+  if (auto verdict = FirstPass(claim)) return *std::move(verdict);
+  std::vector<Id> constraints = ConstraintsAgainst(claim.term, Effort::kDeep);
+  if (auto verdict = Conclude(Sample({graph_, constraints}, kFirstSamples, budgets_.samples),
+                              Rung::kSampling, claim)) {
     return *std::move(verdict);
-  if (auto verdict = sample(first_samples, budgets_.samples)) return *std::move(verdict);
+  }
 
   const bool saturated = Saturate(claim.term, Effort::kDeep, budgets_.rewrites);
-  if (is_proved()) return {Outcome::kProved, Rung::kEGraph};
+  if (IsProved(claim.term)) return {Outcome::kProved, Rung::kEGraph};
   constraints = ConstraintsAgainst(claim.term, Effort::kDeep);
-  if (auto verdict = reason(budgets_.linear_steps)) return *std::move(verdict);
+  if (auto verdict = Conclude(Deduce(constraints, /*share=*/1), Rung::kLinear, claim)) {
+    return *std::move(verdict);
+  }
 
   Smt& smt = workspace_.smt;
   if (auto verdict = Conclude(smt.Solve({graph_, constraints}, budgets_), Rung::kSmt, claim)) {
@@ -274,21 +317,27 @@ Verdict Prover::Climb(Partial claim) {
 std::optional<Verdict> Prover::Conclude(SearchResult result, Rung rung, Partial claim) {
   if (result.finding == Finding::kNoSolution) return Verdict{Outcome::kProved, rung};
   if (result.finding == Finding::kGaveUp) return std::nullopt;
-  const auto check = [&]() -> std::optional<Verdict> {
-    std::optional<Binding> witness = Complete(result.solution, claim);
-    if (!witness || !Refutes(*witness, claim)) return std::nullopt;
-    return Verdict{Outcome::kRefuted, rung, *std::move(witness)};
-  };
-  if (std::optional<Verdict> verdict = check()) return verdict;
+  if (auto verdict = Counterexample(result.solution, rung, claim)) return verdict;
   // The search saw only the premises near the claim. The rest need values too.
   const Point& others = ModelOfAssumptions(/*use_smt=*/true).solution;
   result.solution.insert(result.solution.end(), others.begin(), others.end());
-  return check();
+  return Counterexample(result.solution, rung, claim);
+}
+
+std::optional<Verdict> Prover::Counterexample(const Point& point, Rung rung, Partial claim) {
+  Point wide;
+  Verdict verdict{Outcome::kRefuted, rung, Complete(point, claim, wide)};
+  for (const auto& [symbol, value] : wide) {
+    if (witnesses_ == Witnesses::k64Bits || !InLimit(value)) return std::nullopt;
+    verdict.wide_witness.emplace(terms_.symbol(symbol).name, ToDecimal(value));
+  }
+  if (!Refutes(verdict.witness, claim, wide)) return std::nullopt;
+  return verdict;
 }
 
 // Values for every symbol, and for the calls in the claim and the assumptions. Of two in `point`
-// for one symbol, the first counts.
-std::optional<Binding> Prover::Complete(const Point& point, Partial claim) {
+// for one symbol, the first counts. Those that pass 64 bits go into `wide`.
+Binding Prover::Complete(const Point& point, Partial claim, Point& wide) {
   const absl::flat_hash_map<Id, Int> given(point.begin(), point.end());
   const auto free_value = [&](Id symbol) {
     const auto found = given.find(symbol);
@@ -300,13 +349,16 @@ std::optional<Binding> Prover::Complete(const Point& point, Partial claim) {
   }
   for (const Symbol& symbol : terms_.symbols()) {
     if (symbol.origin == Origin::kAuxiliary) continue;
-    const Id value = facts_.substitution().Apply(symbol.id);
+    const Id value = given.contains(symbol.id) ? symbol.id : facts_.substitution().Apply(symbol.id);
     const Int number =
         value == symbol.id ? free_value(value) : EvaluateTerm(terms_, value, free_value, &binding);
-    if (!Fits64(number)) return std::nullopt;
-    binding.emplace(symbol.name, static_cast<int64_t>(number));
+    if (Fits64(number)) {
+      binding.emplace(symbol.name, static_cast<int64_t>(number));
+    } else {
+      wide.emplace_back(symbol.id, number);
+    }
   }
-  if (terms_.functions().empty()) return binding;
+  if (terms_.functions().empty() || !wide.empty()) return binding;
   Tape tape(terms_, RootsOf(claim));
   absl::InlinedVector<Int, 8> values;
   for (const Id id : tape.unknowns()) {
@@ -337,17 +389,20 @@ const CompiledRule* Prover::RuleAgainstWitness(Partial claim) const {
   return nullptr;
 }
 
-bool Prover::Refutes(const Binding& binding, Partial claim) {
+bool Prover::Refutes(const Binding& binding, Partial claim, const Point& wide) {
   if (RuleAgainstWitness(claim) != nullptr) return false;
+  const auto value_of = [&](Id symbol) -> Int {
+    const auto found = std::ranges::find(wide, symbol, &Point::value_type::first);
+    return found != wide.end() ? found->second : binding.at(terms_.symbol(symbol).name);
+  };
   for (const Symbol& symbol : terms_.symbols()) {
-    if (symbol.domain == Domain::kNonNegative && binding.at(symbol.name) < 0) return false;
+    if (symbol.domain == Domain::kNonNegative && value_of(symbol.id) < 0) return false;
   }
   const std::vector<Id> roots = RootsOf(claim);
   Tape tape(terms_, roots);
   absl::InlinedVector<Int, 8> values;
   for (const Id id : tape.unknowns()) {
-    values.push_back(terms_[id].kind == Kind::kCall ? kOverflowed
-                                                    : binding.at(terms_.symbol(id).name));
+    values.push_back(terms_[id].kind == Kind::kCall ? kOverflowed : value_of(id));
   }
   Binding calls = terms_.functions().empty() ? Binding() : binding;
   tape.Run(values, &calls);
@@ -378,6 +433,7 @@ const SearchResult& Prover::ModelOfAssumptions(bool use_smt) {
 }
 
 std::optional<Rung> Prover::Contradiction(bool use_smt) try {
+  Absorb();
   if (graph_.contradictory()) return Rung::kEGraph;
   if (ModelOfAssumptions(use_smt).finding == Finding::kNoSolution) return model_by_;
   return std::nullopt;
@@ -397,6 +453,7 @@ Id Prover::SimplifyTotal(Id term) {
 }
 
 Partial Prover::Simplify(Partial expression) {
+  Absorb();
   try {
     if (expression.defined == kTrue && !terms_[expression.term].may_be_undefined) {
       const Id result = SimplifyTotal(expression.term);
@@ -417,6 +474,7 @@ Partial Prover::Simplify(Partial expression) {
 }
 
 ValueSet Prover::Bounds(Id term) {
+  Absorb();
   try {
     return graph_.ValuesOf(Canonical(term));
   } catch (const LimitExceeded&) {

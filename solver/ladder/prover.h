@@ -38,13 +38,14 @@ class Prover {
   void Pop();
   // Pops the level that has `above` others over it, and keeps those.
   void PopBelow(size_t above);
+  // Only notes it. The next query or Push takes it into the e-graph.
   void Assume(Partial fact);
   // Call after a change of rules.
   void AssumeAgain();
   // Call after a change of budgets.
   void ForgetAnswers();
 
-  Verdict Prove(Partial claim);
+  Verdict Prove(Partial claim, Witnesses witnesses = Witnesses::k64Bits);
   bool Proves(Partial claim);
   // The result is defined wherever `expression` is.
   Partial Simplify(Partial expression);
@@ -56,11 +57,14 @@ class Prover {
   // The rung that shows the assumptions to contradict each other, if one does.
   std::optional<Rung> Contradiction(bool use_smt);
 
-  // Whether `binding`, which has every symbol, is a counterexample to `claim`.
-  bool Refutes(const Binding& binding, Partial claim);
+  // Whether `binding`, which has every symbol but the `wide` ones, is a counterexample to `claim`.
+  bool Refutes(const Binding& binding, Partial claim, const Point& wide = {});
 
   Workspace& workspace() { return workspace_; }
-  Facts& facts() { return facts_; }
+  Facts& facts() {
+    Absorb();
+    return facts_;
+  }
   std::span<const Partial> assumptions() const { return assumptions_; }
   std::span<const int64_t> rule_firings() const { return firings_; }
 
@@ -72,19 +76,28 @@ class Prover {
     Facts::Mark facts;
     Facts::Mark assumed;
     size_t assumptions;
+    size_t absorbed;
     uint64_t version;
   };
   class Supposing;
 
   void Replay(size_t levels, size_t dropped);
+  void Absorb();
+  void Enforce(Partial fact);
+  std::optional<Verdict> Glance(Partial claim);
+  std::optional<Verdict> DecideAtAGlance(Partial claim, std::span<const Partial> short_ones);
+  std::optional<Verdict> FirstPass(Partial claim);
   const CompiledRule* RuleAgainstWitness(Partial claim) const;
   Verdict Climb(Partial claim);
+  SearchResult Deduce(std::span<const Id> constraints, int64_t share);
   std::optional<Verdict> Conclude(SearchResult result, Rung rung, Partial claim);
-  std::optional<Binding> Complete(const Point& point, Partial claim);
+  std::optional<Verdict> Counterexample(const Point& point, Rung rung, Partial claim);
+  Binding Complete(const Point& point, Partial claim, Point& wide);
   std::vector<Id> RootsOf(Partial claim) const;
   const SearchResult& ModelOfAssumptions(bool use_smt);
 
   Id Canonical(Id term);
+  bool IsProved(Id claim) { return Canonical(claim) == kTrue || graph_.contradictory(); }
   bool Saturate(Id term, Effort effort, int64_t matches,
                 Remainders remainders = Remainders::kExpanded);
   void SaturateAssumptions(size_t first);
@@ -100,6 +113,9 @@ class Prover {
   // which would otherwise have to repair it all.
   Facts::Mark assumed_;
   std::vector<Partial> assumptions_;
+  size_t absorbed_ = 0;   // This many of them are in the e-graph.
+  bool glanced_ = false;  // At the others.
+  Witnesses witnesses_ = Witnesses::k64Bits;
   std::vector<Level> levels_;
   std::vector<int64_t> firings_;
 

@@ -30,6 +30,10 @@ struct SearchResult {
 // Tries bindings number `first` to `last` of a fixed sequence. Never finds kNoSolution.
 SearchResult Sample(const Problem& problem, int64_t first, int64_t last);
 
+// Writes quotients out in digits, and puts indices at their bounds. The first constraint is the one
+// in doubt. Never finds kSolution.
+SearchResult ReasonInRadix(const Problem& problem, int64_t steps);
+
 // Integer linear reasoning over monomials, with case splits and lemmas about products.
 SearchResult ReasonLinearly(const Problem& problem, int64_t steps);
 

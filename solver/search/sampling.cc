@@ -83,6 +83,12 @@ std::vector<Lever> FindLevers(const TermStore& terms, std::vector<Id>& roots) {
   for (size_t i = 0, count = roots.size(); i < count && count > 1; ++i) {
     const Term& constraint = terms[roots[i]];
     if (constraint.kind != Kind::kNonNegative && constraint.kind != Kind::kZero) continue;
+    const Term& compared = terms[constraint.operand(0)];
+    const auto is_symbol = [&](Id id) { return terms[id].kind == Kind::kSymbol; };
+    if (compared.kind == Kind::kSum ? std::ranges::none_of(compared.operands(), is_symbol)
+                                    : !is_symbol(compared.id)) {
+      continue;
+    }
     const Ids symbols = terms.SymbolsOf(constraint.operands());
     if (symbols.empty()) continue;
     const Id symbol = symbols.back();

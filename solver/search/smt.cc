@@ -7,6 +7,7 @@
 #include <future>
 #include <map>
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "dimsat/stack_room.h"
 #include "terms/kind_info.h"
@@ -28,10 +29,13 @@ class Translation {
     Point point;
     for (const auto& [id, expression] : done_) {
       if (terms_[id].kind != Kind::kSymbol && terms_[id].kind != Kind::kCall) continue;
-      int64_t value = 0;
-      if (!model.eval(expression, /*model_completion=*/true).is_numeral_i64(value))
+      std::string digits;
+      absl::int128 value = 0;
+      if (!model.eval(expression, /*model_completion=*/true).is_numeral(digits) ||
+          !absl::SimpleAtoi(digits, &value) || !InLimit(static_cast<Int>(value))) {
         return std::nullopt;
-      point.emplace_back(id, value);
+      }
+      point.emplace_back(id, static_cast<Int>(value));
     }
     return point;
   }

@@ -150,6 +150,7 @@ void TermStore::Rewind(const Mark& mark) {
   }
   block_ = mark.block;
   used_ = mark.used;
+  ++rewinds_;
 }
 
 std::byte* TermStore::Allocate(size_t bytes) {

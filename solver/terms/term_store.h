@@ -115,6 +115,7 @@ class TermStore {
   Mark mark() const { return {terms_.size(), symbols_.size(), block_, used_}; }
   // Drops every term and symbol made since `mark`.
   void Rewind(const Mark& mark);
+  uint64_t rewinds() const { return rewinds_; }
 
   // Here because every search has the store at hand.
   Interruption& interruption() { return interruption_; }
@@ -136,6 +137,7 @@ class TermStore {
   std::vector<Block> blocks_;
   size_t block_ = 0;
   size_t used_ = 0;
+  uint64_t rewinds_ = 0;
   Interruption interruption_;
 };
 

@@ -14,6 +14,13 @@ Operand IndexOfFunction(const TermStore& terms, std::string_view name, size_t ar
 
 }  // namespace
 
+Operand LowerLeaf(const TermStore& terms, const Instruction& leaf,
+                  absl::FunctionRef<Id(std::string_view)> resolve_name) {
+  if (leaf.op == Op::kName) return Operand::Of(terms, {resolve_name(leaf.name)});
+  if (leaf.op == Op::kBoolean) return {{}, leaf.value != 0 ? kTrue : kFalse};
+  return {Polynomial::Number(leaf.value)};
+}
+
 void Lower(TermStore& terms, std::span<const Instruction> code,
            absl::FunctionRef<Id(std::string_view)> resolve_name, std::vector<Operand>& stack,
            Remainders remainders) {
@@ -21,10 +28,8 @@ void Lower(TermStore& terms, std::span<const Instruction> code,
   for (const Instruction& instruction : code) {
     if (instruction.op == Op::kNumber) {
       stack.emplace_back().number.constant = instruction.value;
-    } else if (instruction.op == Op::kBoolean) {
-      stack.emplace_back().truth = instruction.value != 0 ? kTrue : kFalse;
-    } else if (instruction.op == Op::kName) {
-      stack.push_back(Operand::Of(terms, {resolve_name(instruction.name)}));
+    } else if (instruction.op <= Op::kBoolean) {
+      stack.push_back(LowerLeaf(terms, instruction, resolve_name));
     } else {
       size_t arity = OperandCount(instruction);
       if (instruction.op == Op::kCall) {

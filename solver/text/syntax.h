@@ -40,6 +40,9 @@ Partial Lower(TermStore& terms, const Expr& expr);
 Operand LowerPart(TermStore& terms, const Expr& part, std::vector<Operand> operands,
                   Remainders remainders = Remainders::kExpanded);
 
+// The value of a number, a truth value or a name.
+Operand LowerLeaf(const TermStore& terms, const Instruction& leaf,
+                  absl::FunctionRef<Id(std::string_view)> resolve_name);
 // Builds the terms of `code`, leaving its values on `stack`.
 void Lower(TermStore& terms, std::span<const Instruction> code,
            absl::FunctionRef<Id(std::string_view)> resolve_name, std::vector<Operand>& stack,

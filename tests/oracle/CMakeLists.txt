@@ -1,5 +1,5 @@
 # The reference that the solver's tests and benchmarks compare against.
-add_library(dimsat_oracle STATIC differential.cc oracle.cc random_queries.cc)
+add_library(dimsat_oracle STATIC differential.cc index_queries.cc oracle.cc random_queries.cc)
 target_include_directories(dimsat_oracle PUBLIC ..)
 target_link_libraries(dimsat_oracle PUBLIC dimsat::solver PRIVATE absl::strings z3::libz3)
 

@@ -13,15 +13,31 @@ std::string Show(const Values& values) {
   return absl::StrJoin(values, ", ", absl::PairFormatter("="));
 }
 
-}  // namespace
-
-Answers Ask(Solver& solver, const Query& query) {
+void Pose(Solver& solver, const Query& query) {
   solver.ForgetEndedSymbols();
-  const Solver::Scope scope(solver);
   for (const std::string& name : query.signed_names) solver.Symbol(name, Domain::kSigned);
   for (const std::string& fact : query.assumptions)
     solver.Assume(solver.ParsePredicate(fact).value());
+}
+
+std::string Describe(const std::string& fault, const Query& query) {
+  return absl::StrCat(fault, "\n  signed: ", absl::StrJoin(query.signed_names, " "),
+                      "\n  assume: ", absl::StrJoin(query.assumptions, "; "),
+                      "\n  claim: ", query.claim);
+}
+
+}  // namespace
+
+Answers Ask(Solver& solver, const Query& query) {
+  const Solver::Scope scope(solver);
+  Pose(solver, query);
   return AskInPlace(solver, query);
+}
+
+Verdict Prove(Solver& solver, const Query& query) {
+  const Solver::Scope scope(solver);
+  Pose(solver, query);
+  return solver.Prove(solver.ParsePredicate(query.claim).value());
 }
 
 Answers AskInPlace(Solver& solver, const Query& query) {
@@ -86,10 +102,26 @@ std::string FindFault(const Query& query, const Answers& answers, Z3* z3) {
     if (z3->Check(facts) == Z3::Answer::kSatisfiable) fault = "Z3 has a counterexample";
   }
   if (fault.empty()) return fault;
-  return absl::StrCat(fault, "\n  signed: ", absl::StrJoin(query.signed_names, " "),
-                      "\n  assume: ", absl::StrJoin(query.assumptions, "; "),
-                      "\n  claim: ", query.claim, "\n  simplify: ", query.expression,
+  return absl::StrCat(Describe(fault, query), "\n  simplify: ", query.expression,
                       "\n  gave: ", answers.simplified);
+}
+
+std::string FindFault(const IndexQuery& query, const Verdict& verdict, IndexQueries& source) {
+  const Expression claim = Parse(query.claim);
+  const Expression facts = Parse(absl::StrJoin(query.assumptions, " and "));
+  if (verdict.refuted()) {
+    if (!query.altered) return Describe("refuted, but true by construction", query);
+    if (Holds(facts, verdict.witness) && Evaluate(claim, verdict.witness) == 0) return "";
+    return Describe("no counterexample: " + Show(verdict.witness), query);
+  }
+  for (int draw = 0; draw < 100 && verdict.outcome != Outcome::kUnknown; ++draw) {
+    const Values values = source.Draw(query);
+    if (Holds(facts, values) && (!verdict.proved() || Evaluate(claim, values) == 0)) {
+      return Describe(absl::StrCat(std::string(Name(verdict.outcome)), ", but see ", Show(values)),
+                      query);
+    }
+  }
+  return "";
 }
 
 }  // namespace dimsat::oracle

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "dimsat/solver.h"
+#include "oracle/index_queries.h"
 #include "oracle/oracle.h"
 #include "oracle/random_queries.h"
 
@@ -26,5 +27,8 @@ Answers Ask(Solver& solver, const Query& query);
 
 // Empty if nothing contradicts the answers. Z3 is asked about proofs if it is given.
 std::string FindFault(const Query& query, const Answers& answers, Z3* z3);
+// The same for a verdict on indices, which have too many symbols to try every binding.
+std::string FindFault(const IndexQuery& query, const Verdict& verdict, IndexQueries& source);
+Verdict Prove(Solver& solver, const Query& query);
 
 }  // namespace dimsat::oracle

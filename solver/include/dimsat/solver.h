@@ -144,12 +144,13 @@ class Solver {
   // which it is defined. kRefuted carries a checked counterexample. kUnknown names the exhausted
   // budget and says nothing about the claim. Contradictory assumptions, when detected, give
   // kInconsistent.
-  [[nodiscard]] Verdict Prove(const Predicate& claim);
+  [[nodiscard]] Verdict Prove(const Predicate& claim, Witnesses witnesses = Witnesses::k64Bits);
   // The quick question for a compiler pass: cached, on a small budget, without Z3. False means
   // "not proved". Contradictory assumptions prove anything.
   [[nodiscard]] bool Proves(const Predicate& claim);
   // Prove, with the reasons. It repeats the proof several times.
-  [[nodiscard]] Explanation Explain(const Predicate& claim);
+  [[nodiscard]] Explanation Explain(const Predicate& claim,
+                                    Witnesses witnesses = Witnesses::k64Bits);
 
   // The simplest form found that is equal under the assumptions, and defined wherever the
   // argument is. Cached; never calls Z3.

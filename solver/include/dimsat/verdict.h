@@ -26,6 +26,9 @@ std::string_view Name(Outcome outcome);
 // "normal-form", "e-graph", "sampling", "linear" or "smt".
 std::string_view Name(Rung rung);
 
+// The values that a counterexample may have. `n <= 9223372036854775807` needs the wider ones.
+enum class Witnesses : uint8_t { k64Bits, k120Bits };
+
 struct Verdict {
   Outcome outcome = Outcome::kUnknown;
   // The rung that decided. Meaningless for kUnknown.
@@ -35,9 +38,13 @@ struct Verdict {
   Binding witness;
   // For kUnknown: the budgets that ran out, by their names in Budgets, or the limit that was hit.
   std::string reason;
+  // Under Witnesses::k120Bits: the symbols that `witness` lacks, as they pass 64 bits, in decimal.
+  std::map<std::string, std::string> wide_witness;
 
   bool proved() const { return outcome == Outcome::kProved; }
   bool refuted() const { return outcome == Outcome::kRefuted; }
+  // Both parts of the witness, in decimal.
+  std::map<std::string, std::string> WholeWitness() const;
 };
 
 // Work allowed for one query. All but the time-out are counts, so answers are repeatable.

@@ -16,6 +16,7 @@ void WriteAnswer(JsonWriter& json, const Explanation& answer);
 
 // Such as `h = 2, w = 0`.
 std::string BindingText(const Binding& binding);
+std::string WitnessText(const Verdict& verdict);
 
 // The outcome on a line of its own, then the counterexample, the reason or the conflict.
 std::string AnswerText(const Explanation& answer);
