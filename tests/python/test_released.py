@@ -11,7 +11,7 @@ import dimsat
 import pytest
 
 RELEASED = Path(__file__).parents[1] / "released"
-RECORD = runpy.run_path(str(RELEASED / "record.py"))
+RECORD = runpy.run_path(str(RELEASED / "record_release.py"))
 COMMANDS = [json.loads(line) for line in (RELEASED / "commands.jsonl").read_text().splitlines()]
 
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""record.py DIMSAT CHECKOUT: notes what a release's command and sources promise."""
+"""record_release.py DIMSAT CHECKOUT: notes what a release's command and sources promise."""
 
 import ast
 import hashlib
