@@ -7,6 +7,9 @@
 <Verdict proved>
 """
 
+import importlib as _importlib
+import typing as _typing
+
 from dimsat._core import (
     Dim,
     Error,
@@ -39,7 +42,8 @@ from dimsat._inference import (
     Value,
     infer,
 )
-from dimsat.symbolic_shape_infer import SymbolicShapeInference
+from dimsat._onnxruntime import SymbolicShapeInference
+from dimsat._onnxruntime_patch import patch_onnxruntime
 from dimsat.testing import assert_equivalent
 
 __all__ = [
@@ -66,7 +70,16 @@ __all__ = [
     "fold",
     "implies",
     "infer",
+    "patch_onnxruntime",
     "scale32",
     "select",
     "truncdiv",
 ]
+
+if not _typing.TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        # Loaded on first use: two import their hosts, and `python -m` runs the third.
+        if name in ("sympy", "torch", "symbolic_shape_infer"):
+            return _importlib.import_module(f"dimsat.{name}")
+        raise AttributeError(f"module 'dimsat' has no attribute {name!r}")
