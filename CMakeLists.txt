@@ -15,7 +15,7 @@ include(cmake/Targets.cmake)
 include(cmake/Dependencies.cmake)
 
 # The libraries, each of which may use those before it.
-set(DIMSAT_LAYERS base rules solver)
+set(DIMSAT_LAYERS base rules solver bridges)
 if(NOT DIMSAT_SOLVER_ONLY)
   list(APPEND DIMSAT_LAYERS graph ops runtime)
 endif()
