@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeAlias
 
@@ -56,6 +57,8 @@ class Premises(Translator):
     def constant(self, expr: Sympy) -> Sympy | None:
         """The one value, true, false or an integer, that `expr` is proved to have."""
         try:
+            if self._is_open_slice(expr):
+                return None
             value = self.from_sympy(expr)
             if isinstance(value, Predicate):
                 if self._holds(value):
@@ -68,6 +71,13 @@ class Premises(Translator):
             return sympy.Integer(candidate) if self._holds(value == candidate) else None
         except NO_ANSWER:
             return None
+
+    def _is_open_slice(self, expr: Sympy) -> bool:
+        """`x[i:]` compares the size with 2**63 - 1. Unbounded, it would start Z3 in vain."""
+        if not (expr.is_Relational and sys.maxsize in expr.args):
+            return False
+        size = self.from_sympy(expr.lhs if expr.rhs == sys.maxsize else expr.rhs)
+        return isinstance(size, Dim) and self.solver.bounds(size)[1] is None
 
     # PyTorch calls a size positive even where its range starts at 0, and guards only the range.
     def _is_signed(self, symbol: Sympy) -> bool:

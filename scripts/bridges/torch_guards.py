@@ -35,11 +35,6 @@ def images(*sizes: tuple[int, int]) -> list[tuple[int, ...]]:
 
 LAYERS = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
 CASES = {
-    "swin": Case(
-        "Swin",
-        {"embed_dim": 8, "depths": [1, 1], "num_heads": [1, 2], "window_size": 4},
-        images((74, 90), (90, 106), (75, 91), (106, 138), (96, 128), (81, 77)),
-    ),
     "segformer": Case(
         "Segformer",
         {
@@ -134,7 +129,7 @@ def measure(name: str, repeats: int) -> None:
     contexts: dict[str, Context] = {"alone": contextlib.nullcontext, "dimsat": dimsat.torch.enabled}
     times: dict[str, list[float]] = {label: [] for label in contexts}
     for label, context in contexts.items():
-        print(f"{name:10} {label:7} compile: {compiled(module, inputs, axes, context)}")
+        print(f"{name:10} {label:7} compile: {compiled(module, inputs, axes, context)}", flush=True)
         program, _ = exported(module, inputs[0], axes, context)
         print(f"{name:10} {label:7} export: {described(program, module, inputs)}", flush=True)
     for _ in range(repeats):
