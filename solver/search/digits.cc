@@ -231,6 +231,8 @@ Polynomial Digits::Quotient(const Polynomial& dividend, const Polynomial& diviso
   const Polynomial digit = NewVariable(ValueSet::AtLeast(0));
   AssertAtLeastZero(divisor - digit - 1);
   Eliminate(Resolved(rest - Multiply(terms_, divisor, quotient) - digit), first_new);
+  if (values_.contains(digit.summands[0].monomial))
+    unsplit_.emplace_back(quotient.summands[0].monomial, divisor);
   if (natural && !rest_natural) AssertAtLeastZero(whole + quotient);
   return whole + quotient;
 }
@@ -260,6 +262,14 @@ std::vector<Polynomial> Digits::RadicesOf(const Polynomial& value) {
     }
   }
   return radices;
+}
+
+// What is known of an unsplit quotient is about its product with the divisor.
+bool Digits::IsNegative(const Polynomial& value) {
+  return signs_.AtLeastZero(-value - 1) || std::ranges::any_of(unsplit_, [&](const auto& entry) {
+           return value.CoefficientOf(entry.first) != 0 &&
+                  signs_.AtLeastZero(-Multiply(terms_, value, Resolved(entry.second)) - 1);
+         });
 }
 
 // The steps of Signs expect a variable to rise from a lower bound, so one that has none is
@@ -295,7 +305,7 @@ void Digits::AssertAtLeastZero(Polynomial value) {
   value = Resolved(value);
   if (!value.is_number()) value.Shrink(value.Content());
   if (signs_.Interval(value).low >= 0 || std::ranges::count(signs_.facts(), value) > 0) return;
-  if (signs_.AtLeastZero(-value - 1)) {
+  if (IsNegative(value)) {
     contradictory_ = true;
     return;
   }

@@ -45,6 +45,7 @@ class Digits {
   std::vector<Polynomial> RadicesOf(const Polynomial& value);
 
   bool IsFalse(Id formula);
+  bool IsNegative(const Polynomial& value);
   void AssertAtLeastZero(Polynomial value);
   void AssertZero(Polynomial value);
   void AssertBound(Id variable, ValueSet bounds);
@@ -58,6 +59,8 @@ class Digits {
   absl::flat_hash_map<Id, int> entanglement_;
   // Of atoms that were converted, and of variables that were eliminated.
   absl::flat_hash_map<Id, Polynomial> values_;
+  // Quotients whose dividend had no variable to split, each with its divisor.
+  std::vector<std::pair<Id, Polynomial>> unsplit_;
   std::vector<Id> undecided_;  // Disjunctions, and comparisons with `!=`.
   std::vector<Split> splits_;
   bool contradictory_ = false;
