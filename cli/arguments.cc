@@ -122,6 +122,8 @@ void AddSimplifyOptions(CLI::App& app, SimplifyArguments& arguments) {
   AddSolverOptions(app, arguments);
   app.add_flag("--paddle", arguments.paddle, "Print in Paddle's DimExpr spelling")
       ->excludes("--dot");
+  app.add_flag("--cheapest", arguments.cheapest, "Print the form with the fewest operations")
+      ->excludes("--dot", "--paddle");
 }
 
 void AddModelOptions(CLI::App& app, ModelArguments& arguments) {
@@ -144,6 +146,10 @@ void AddInferOptions(CLI::App& app, InferArguments& arguments) {
   app.add_flag("--all", arguments.all, "List every value, as --json always does");
   AddText(app, "-o,--output", "OUT.onnx", arguments.output,
           "Write the model with its shapes; - is standard output");
+  CLI::Option* emit = AddText(app, "--emit-c", "FILE", arguments.c_file,
+                              "Write a C function from input sizes to output shapes");
+  AddText(app, "--c-name", "NAME", arguments.c_name, "Name that function; model_shapes by default")
+      ->needs(emit);
 }
 
 void AddRunOptions(CLI::App& app, RunArguments& arguments) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "dimsat/emit_c.h"
 #include "dimsat/validate.h"
 #include "dimsat/verdict.h"
 
@@ -38,6 +39,7 @@ struct ProveArguments : SolverArguments {
 
 struct SimplifyArguments : SolverArguments {
   bool paddle = false;
+  bool cheapest = false;
 };
 
 // What `infer` and `validate` have in common.
@@ -56,6 +58,8 @@ struct ModelArguments {
 
 struct InferArguments : ModelArguments {
   std::optional<std::string> output;
+  std::optional<std::string> c_file;
+  std::string c_name{kDefaultCName};
 };
 
 // What `validate` and `coverage` have in common.

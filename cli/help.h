@@ -27,9 +27,9 @@ Exit status:
 
 inline constexpr Help kProveHelp = {
     "prove", "Prove a claim about dimensions, or find a counterexample",
-    R"(Expressions are Python's: integers, names, + - * // %, comparisons, and, or, not, min, max, abs;
-and also ceildiv, truncdiv, broadcast, select and scale32. A symbol is at least 0 unless --int
-names it.
+    R"(Expressions are Python's: integers, names, + - * // % ** << >>, comparisons, and, or, not,
+'a if c else b', min, max, abs; and also ceildiv, truncdiv, broadcast, select and scale32. A symbol
+is at least 0 unless --int names it.
 
 Examples:
   dimsat prove 'h // 4 * 4 == h' --assume 'h % 8 == 0'
@@ -45,6 +45,7 @@ inline constexpr Help kSimplifyHelp = {
 Examples:
   dimsat simplify '((h + 1) // 2 + 1) // 2'
   dimsat simplify 'min(seq, 512)' --assume 'seq <= 128'
+  dimsat simplify 'i + 8*j + 8*n*k + 16*n*m' --assume 'n >= 1' --cheapest
   dimsat simplify 'Add(S0, Mul(S0, 2))' --paddle)"};
 
 inline constexpr Help kInferHelp = {
@@ -56,6 +57,7 @@ Examples:
   dimsat infer examples/unet.onnx --bind batch=1 --bind height=64 --bind width=100
   dimsat infer decoder.onnx --allow-empty=past --assume 'seq == 1' --all
   dimsat infer model.onnx --input 'x=[n, 3, h, w]' --ops custom.ops -o annotated.onnx
+  dimsat infer examples/unet.onnx --emit-c unet_shapes.c --c-name unet_shapes
   dimsat infer inference.json --json)"};
 
 inline constexpr Help kValidateHelp = {

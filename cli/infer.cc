@@ -24,15 +24,29 @@ absl::Status Write(const InferredModel& model, const std::string& path) {
   return status;
 }
 
+absl::Status WriteC(const InferredModel& model, const std::string& path, std::string_view name) {
+  DIMSAT_ASSIGN_OR_RETURN(const std::string source, EmitC(model.graph, model.at_sizes, name));
+  if (path != kStandardOutput) return WriteTextFile(path, source);
+  Print(source);
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<ExitCode> Run(const InferArguments& given) {
   InferArguments arguments = given;
-  arguments.report_aside = arguments.output == kStandardOutput;
-  if (arguments.report_aside && arguments.json) {
-    return absl::InvalidArgumentError("--json and -o - would both write to standard output");
+  std::vector<std::string> printers;
+  if (arguments.json) printers.emplace_back("--json");
+  if (arguments.output == kStandardOutput) printers.emplace_back("-o -");
+  if (arguments.c_file == kStandardOutput) printers.emplace_back("--emit-c -");
+  if (printers.size() > 1) {
+    return absl::InvalidArgumentError(printers[0] + " and " + printers[1] +
+                                      " would both write to standard output");
   }
+  arguments.report_aside = !arguments.json && !printers.empty();
   return WithModel(arguments, [&](const InferredModel& model) -> absl::StatusOr<ExitCode> {
+    if (arguments.c_file)
+      DIMSAT_RETURN_IF_ERROR(WriteC(model, *arguments.c_file, arguments.c_name));
     if (arguments.output) DIMSAT_RETURN_IF_ERROR(Write(model, *arguments.output));
     PrintInference(arguments, model.graph, model.at_sizes);
     return ExitCode::kDone;

@@ -12,7 +12,7 @@
 namespace dimsat::cli {
 namespace {
 
-using Expression = std::variant<Dim, Predicate>;
+using Expression = DimOrPredicate;
 
 absl::StatusOr<std::string> Spell(const Expression& expression, bool paddle) {
   std::string python = std::visit([](const auto& e) { return e.ToString(); }, expression);
@@ -21,7 +21,8 @@ absl::StatusOr<std::string> Spell(const Expression& expression, bool paddle) {
     if (std::optional<std::string> spelt = ToPaddleString(*dim)) return *std::move(spelt);
   }
   return absl::InvalidArgumentError(absl::StrCat(
-      "Paddle's DimExpr has no conditions, select or scale32, so it cannot say ", python));
+      "Paddle's DimExpr has no conditions, select, scale32 or functions, so it cannot say ",
+      python));
 }
 
 std::string SimplifiedJson(Solver& solver, const Expression& expression, std::string_view text) {
@@ -56,7 +57,11 @@ absl::StatusOr<ExitCode> Run(const SimplifyArguments& arguments) {
   }
   const Expression simplified =
       std::visit([&](const auto& e) { return Expression(solver.Simplify(e)); }, *parsed);
-  DIMSAT_ASSIGN_OR_RETURN(const std::string text, Spell(simplified, arguments.paddle));
+  DIMSAT_ASSIGN_OR_RETURN(std::string text, Spell(simplified, arguments.paddle));
+  if (arguments.cheapest) {
+    DIMSAT_ASSIGN_OR_RETURN(const Expr written, solver.ParseExpr(arguments.expression));
+    text = solver.Cheapest(written).ToString();
+  }
   Print((arguments.json ? SimplifiedJson(solver, simplified, text) : text) + "\n");
   return ExitCode::kDone;
 }

@@ -11,6 +11,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_format.h"
+#include "dimsat/model_io.h"
 #include "dimsat/status_macros.h"
 
 namespace dimsat::internal {
@@ -144,3 +145,7 @@ absl::Status ReplaceFile(const std::string& path, absl::FunctionRef<absl::Status
 }
 
 }  // namespace dimsat::internal
+
+absl::Status dimsat::WriteTextFile(const std::string& path, std::string_view text) {
+  return internal::ReplaceFile(path, [&](internal::Sink sink) { return sink(text); });
+}

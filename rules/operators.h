@@ -7,9 +7,12 @@
 
 namespace dimsat::internal {
 
+inline constexpr bool kForIndices = true;
+
 std::span<const RewriteRule> BroadcastRules();
 std::span<const RewriteRule> ComparisonRules();
 std::span<const RewriteRule> DivisionRules();
+std::span<const RewriteRule> IndexRules();
 std::span<const RewriteRule> LogicRules();
 std::span<const RewriteRule> MaxRules();
 std::span<const RewriteRule> MinRules();

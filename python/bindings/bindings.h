@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
-#include "dimsat/expr.h"
+#include "dimsat/solver.h"
 #include "nanobind/nanobind.h"
 
 namespace dimsat::python {
@@ -56,6 +56,9 @@ std::function<bool()> SignalWatch();
 void BindExpressions(nb::module_& module);
 void BindForms(nb::module_& module);
 void BindSolver(nb::module_& module);
+// These two add methods to what BindSolver made.
+void BindExtensions(nb::module_& module);
+void BindCodegen(nb::module_& module);
 void BindInference(nb::module_& module);
 
 }  // namespace dimsat::python

@@ -3,6 +3,7 @@
 
 #include "bindings.h"
 #include "dimsat/binder.h"
+#include "dimsat/emit_c.h"
 #include "dimsat/infer.h"
 #include "dimsat/model_io.h"
 #include "dimsat/op_rules.h"
@@ -183,6 +184,10 @@ void BindInference(nb::module_& module) {
       .def("text",
            [](Model& self, bool all) {
              return report::InferenceText(self.graph(), self.inference(), all);
+           })
+      .def("c_source",
+           [](Model& self, std::string_view name) {
+             return Unwrap(EmitC(self.graph(), self.inference(), name));
            })
       .def("serialize", &Model::Serialize)
       .def("write", &Model::Write);

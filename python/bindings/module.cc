@@ -41,5 +41,7 @@ NB_MODULE(_core, module) {
   python::BindExpressions(module);
   python::BindForms(module);
   python::BindSolver(module);
+  python::BindExtensions(module);
+  python::BindCodegen(module);
   python::BindInference(module);
 }

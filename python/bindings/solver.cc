@@ -50,39 +50,6 @@ Expression Read(Solver& solver, const AnyExpression& expression) {
   return Own(solver, std::get<Predicate>(expression));
 }
 
-// What `evaluate` raises stays pending, and is raised when the solver returns.
-Evaluator EvaluatorOf(const std::optional<nb::callable>& evaluate) {
-  if (!evaluate) return nullptr;
-  return [evaluate = *evaluate](std::span<const int64_t> arguments) -> std::optional<int64_t> {
-    // A thread that the solver started for its stack must not wait for the lock that its caller
-    // has.
-    if (PyGILState_GetThisThreadState() == nullptr || PyErr_Occurred() != nullptr)
-      return std::nullopt;
-    try {
-      const nb::object result =
-          evaluate(*nb::cast(std::vector(arguments.begin(), arguments.end())));
-      if (result.is_none()) return std::nullopt;
-      const nb::object integer = nb::steal(PyNumber_Index(result.ptr()));
-      if (int64_t value = 0; integer.is_valid() && nb::try_cast(integer, value)) return value;
-    } catch (nb::python_error& error) {
-      error.restore();
-    }
-    return std::nullopt;
-  };
-}
-
-// What Solver.function returns.
-struct DeclaredFunction {
-  nb::object solver;
-  std::string name;
-
-  Dim Call(const nb::args& arguments) const {
-    std::vector<Dim> dims;
-    if (!nb::try_cast(arguments, dims)) throw nb::type_error("expected a Dim or an int");
-    return Checked(nb::cast<Solver&>(solver).Call(name, dims));
-  }
-};
-
 // A Solver::Scope that opens and closes with a `with` block. Generators end theirs in any order.
 class ScopeBlock {
  public:
@@ -133,6 +100,7 @@ void BindAnswers(nb::module_& module) {
   nb::class_<Explanation>(module, "Explanation")
       .def_ro("verdict", &Explanation::verdict)
       .def_ro("assumptions", &Explanation::assumptions)
+      .def_ro("trusted", &Explanation::trusted)
       .def_prop_ro("steps",
                    [](const Explanation& self) {
                      nb::list steps;
@@ -158,10 +126,6 @@ void BindSolver(nb::module_& module) {
       .def("__enter__", &ScopeBlock::Enter)
       .def("__exit__", [](ScopeBlock& self, const nb::args&) { self.Exit(); });
 
-  nb::class_<DeclaredFunction>(module, "Function")
-      .def_ro("name", &DeclaredFunction::name)
-      .def("__call__", &DeclaredFunction::Call);
-
   const Budgets defaults;
   nb::class_<Solver>(module, "Solver")
       .def(
@@ -186,15 +150,6 @@ void BindSolver(nb::module_& module) {
             return Checked(self.FreshSymbol(prefix, DomainOf(is_signed)));
           },
           "prefix"_a = "u", nb::kw_only(), "signed"_a = false)
-      .def(
-          "function",
-          [](Solver& self, const std::string& name, size_t arity, std::optional<int64_t> min,
-             std::optional<int64_t> max, const std::optional<nb::callable>& evaluate) {
-            Check(self.DeclareFunction(name, {arity, {min, max}, EvaluatorOf(evaluate)}));
-            return DeclaredFunction{nb::find(self), name};
-          },
-          "name"_a, "arity"_a = 1, nb::kw_only(), "min"_a = nb::none(), "max"_a = nb::none(),
-          "evaluate"_a = nb::none())
       .def("parse_expr",
            [](Solver& self, std::string_view text) { return Unwrap(self.ParseExpr(text)); })
       .def("normalize",
@@ -215,6 +170,10 @@ void BindSolver(nb::module_& module) {
       .def("prove",
            [](Solver& self, const Claim& claim) {
              return Uninterrupted(self.Prove(Read(self, claim), Witnesses::k120Bits));
+           })
+      .def("proves",
+           [](Solver& self, const Claim& claim) {
+             return Uninterrupted(self.Proves(Read(self, claim)));
            })
       .def("explain",
            [](Solver& self, const Claim& claim) {

@@ -10,7 +10,10 @@
 import importlib as _importlib
 import typing as _typing
 
+from dimsat import _pickling
 from dimsat._core import (
+    CCode,
+    Costs,
     Dim,
     Error,
     Explanation,
@@ -46,7 +49,11 @@ from dimsat._onnxruntime import SymbolicShapeInference
 from dimsat._onnxruntime_patch import patch_onnxruntime
 from dimsat.testing import assert_equivalent
 
+_pickling.register()
+
 __all__ = [
+    "CCode",
+    "Costs",
     "Dim",
     "Error",
     "Explanation",

@@ -140,6 +140,38 @@ class Function:
     def name(self) -> str: ...
     def __call__(self, *arguments: _Size) -> Dim: ...
 
+class Costs:
+    """What each operation costs. Numbers and symbols are free. The default counts operations."""
+
+    def __init__(
+        self,
+        *,
+        add: int = 1,
+        multiply: int = 1,
+        divide: int = 1,
+        divide_by_constant: int = 1,
+        shift: int = 1,
+        compare: int = 1,
+        call: int = 1,
+    ) -> None:
+        """`shift` is for multiplying or dividing by a power of two, `compare` also for min, max,
+        broadcast, select and logic, and `call` for a user's function or scale32.
+        """
+    def of(self, expression: _Form, /) -> int:
+        """The cost as it is written: a part that occurs twice counts twice."""
+
+class CCode:
+    """An expression in C99 or C++, over symbols of type int64_t."""
+
+    @property
+    def expression(self) -> str: ...
+    @property
+    def helpers(self) -> dict[str, str]:
+        """The definitions of the functions that it calls, by name. They need <stdint.h>."""
+    @property
+    def may_fail(self) -> bool:
+        """Whether it uses the failure flag."""
+
 class Verdict:
     """True only if the claim is proved."""
 
@@ -168,6 +200,9 @@ class Explanation:
     @property
     def assumptions(self) -> list[str]:
         """Those that a proof uses, or that conflict."""
+    @property
+    def trusted(self) -> list[str]:
+        """The rules that it rests on and that were trusted, not proved."""
     @property
     def steps(self) -> list[tuple[str, str]]:
         """Each rule or procedure of a proof, with what it established."""
@@ -210,6 +245,22 @@ class Solver:
         `evaluate` may be tried at any integers, and returns None where it cannot say. It must not
         use the solver, and a solver that has one must not be shared between threads.
         """
+    def call(self, function: str, /, *arguments: _Size) -> Dim:
+        """Calls a declared function by its name, as in a copy of the solver that declared it."""
+    def add_rule(
+        self, name: str, left: str, right: str, guard: str = "True", *, trusted: bool = False
+    ) -> None:
+        """Lets the solver rewrite `left` to `right` where it has proved `guard`.
+
+        Raises Error with a counterexample if the rule is false, and also if it can be neither
+        proved nor refuted, unless it is `trusted`.
+        """
+    def add_rules(self, text: str, /) -> None:
+        """The functions and rules of a rule file: all of them, or on an error none."""
+    def remove_rule(self, name: str, /) -> None:
+        """Stops using a rule, the user's or a built-in one."""
+    def rule_firings(self) -> dict[str, int]:
+        """Each rule in use, with the number of merges that it has made."""
     def parse_expr(self, text: str, /) -> Expr: ...
     def normalize(self, expr: Expr, /) -> Dim | Predicate:
         """The normal form of `expr`. Its symbols are declared on first use."""
@@ -225,6 +276,8 @@ class Solver:
     def conflict(self) -> list[Predicate]:
         """A small set of assumptions that contradict each other; empty if none was found."""
     def prove(self, claim: _Condition | str, /) -> Verdict: ...
+    def proves(self, claim: _Condition | str, /) -> bool:
+        """The quick question for a compiler pass: cached, and without Z3. False is "not proved"."""
     def explain(self, claim: _Condition | str, /) -> Explanation: ...
     @overload
     def simplify(self, expression: _Size, /) -> Dim: ...
@@ -236,6 +289,46 @@ class Solver:
         """An inclusive range that holds every value. None is unbounded or unknown."""
     def to_dot(self, expression: _Size | Predicate | str, /) -> str:
         """The e-graph around the assumptions and the expression, for Graphviz."""
+    def cheapest(self, expression: _Form | str, costs: Costs | None = None) -> Expr:
+        """The form found that is cheapest to compute. It is never dearer than `expression`, and
+        leaves 32 bits or divides with a negative operand only where `expression` does.
+        """
+    def to_c(
+        self,
+        expression: _Form | str,
+        *,
+        names: Mapping[str, str] | None = None,
+        failure_flag: str = "",
+    ) -> CCode:
+        """`expression` in C, with plain / and % where no operand can be negative.
+
+        `names` gives C text for symbols and functions. With a `failure_flag`, the code sets the
+        `int` of that name to 1 where it would have left 64 bits or divided by zero.
+        """
+    def fits_int32(self, expression: _Form | str, /) -> bool:
+        """Whether every part, symbols included, is proved to fit int32 where it is evaluated."""
+    def copy(self) -> Solver:
+        """A separate solver, with the assumptions now in scope as its permanent ones."""
+    def __copy__(self) -> Solver: ...
+    def __deepcopy__(self, memo: object, /) -> Solver: ...
+    @overload
+    def adopt(self, expression: _Size, /) -> Dim:
+        """The same expression in this solver. Symbols and functions are matched by name."""
+    @overload
+    def adopt(self, expression: Predicate, /) -> Predicate: ...
+    def save(self, *expressions: _Size | Predicate) -> str:
+        """All that `copy` keeps except evaluators, and some expressions, as text."""
+    @staticmethod
+    def load(
+        text: str, evaluators: Mapping[str, Callable[..., int | None]] | None = None
+    ) -> tuple[Solver, list[Dim | Predicate]]:
+        """What `save` wrote. Each function that had an evaluator needs it again, by name."""
+    def _same_as(self, other: Solver, /) -> bool: ...
+    def _evaluators(self) -> dict[str, Callable[..., int | None]]: ...
+    @staticmethod
+    def _of(expression: Dim | Predicate, /) -> Solver | None: ...
+    def _save_expression(self, expression: Dim | Predicate, /) -> str: ...
+    def _load_expressions(self, text: str, /) -> list[Dim | Predicate]: ...
 
 # The rest is private to the package.
 
@@ -276,5 +369,6 @@ class Model:
     def conflict(self) -> str | None: ...
     def json(self) -> str: ...
     def text(self, all_values: bool, /) -> str: ...
+    def c_source(self, name: str, /) -> str: ...
     def serialize(self) -> tuple[bytes, list[str]]: ...
     def write(self, path: bytes, /) -> list[str]: ...

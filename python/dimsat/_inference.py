@@ -111,6 +111,10 @@ class Inference:
         """What `dimsat infer` prints."""
         return self._model.text(all_values)
 
+    def to_c(self, name: str = "model_shapes") -> str:
+        """What `dimsat infer --emit-c` writes: a C function from input sizes to output shapes."""
+        return self._model.c_source(name)
+
     def to_onnx(self) -> onnx.ModelProto:
         """The ONNX model with those shapes filled in that hold at every size at which it runs."""
         import onnx  # Optional, and slow to import.

@@ -1,6 +1,8 @@
-// Between a Dim or Predicate and an Expr.
+// The calls that take or give an Expr.
 #include "absl/strings/str_format.h"
 #include "api/core.h"
+#include "codegen/c_code.h"
+#include "codegen/cheapest.h"
 #include "dimsat/status_macros.h"
 #include "ladder/definedness.h"
 #include "text/expr_node.h"
@@ -96,6 +98,27 @@ absl::StatusOr<Dim> Solver::ToDim(const Expr& expr) {
 
 absl::StatusOr<Predicate> Solver::ToPredicate(const Expr& expr) {
   return internal::Normalised<Predicate>(*root_->core, expr);
+}
+
+Expr Solver::Cheapest(const Expr& expr, const Costs& costs) {
+  internal::Core& core = *root_->core;
+  if (!expr.ok()) return expr;
+  if (!Admit(core, expr).ok()) {
+    return internal::ExprNode::Failed(internal::Fault::kBadName);
+  }
+  return Query(core, [&] { return FindCheapest(core.prover, expr, costs); });
+}
+
+absl::StatusOr<CCode> Solver::ToC(const Expr& expr, const COptions& options) {
+  internal::Core& core = *root_->core;
+  DIMSAT_RETURN_IF_ERROR(Admit(core, expr));
+  return Query(core, [&] { return WriteC(core.prover, expr, options); });
+}
+
+bool Solver::FitsInt32(const Expr& expr) {
+  internal::Core& core = *root_->core;
+  return Admit(core, expr).ok() &&
+         Query(core, [&] { return internal::FitsInt32(core.prover, expr); });
 }
 
 }  // namespace dimsat

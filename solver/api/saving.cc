@@ -323,11 +323,16 @@ absl::StatusOr<LoadedSolver> Solver::Load(std::string_view text, const Evaluator
   return LoadedSolver{std::move(solver), std::move(expressions)};
 }
 
+Evaluators Solver::evaluators() const {
+  Evaluators all;
+  for (const auto& function : root_->core->terms.functions()) {
+    if (!function->is_open()) all[function->name] = function->evaluate;
+  }
+  return all;
+}
+
 absl::StatusOr<std::vector<DimOrPredicate>> Solver::LoadExpressions(std::string_view text) {
-  Evaluators evaluators;
-  for (const auto& function : root_->core->terms.functions())
-    evaluators[function->name] = function->evaluate;
-  DIMSAT_ASSIGN_OR_RETURN(LoadedSolver loaded, Load(text, evaluators));
+  DIMSAT_ASSIGN_OR_RETURN(LoadedSolver loaded, Load(text, evaluators()));
   for (DimOrPredicate& expression : loaded.expressions) {
     const std::string_view problem =
         std::visit([&](auto& value) { return (value = Import(value)).problem(); }, expression);

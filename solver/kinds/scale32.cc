@@ -79,6 +79,7 @@ constinit const KindInfo kScale32Kind = {
     .c_body =
         "volatile float p = (float)(double)a * factor; int64_t n = (int64_t)p; "
         "return (double)n > (double)p ? n - 1 : n;",
+    .c_fails = "(double)a * factor > 9e18 || (double)a * factor < -9e18",
 };
 
 }  // namespace dimsat::internal

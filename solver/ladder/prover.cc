@@ -23,27 +23,6 @@ int64_t Share(int64_t budget, int64_t share) { return budget / share + (budget >
 
 }  // namespace
 
-// Assumes that an expression is defined, for the length of a query about it.
-class Prover::Supposing {
- public:
-  Supposing(Prover& prover, Id condition)
-      : prover_(prover), active_(prover.Canonical(condition) != kTrue) {
-    if (!active_) return;
-    prover_.Push();
-    prover_.Assume({condition});
-    prover_.Absorb();
-  }
-  ~Supposing() {
-    if (active_) prover_.Pop();
-  }
-  Supposing(const Supposing&) = delete;
-  Supposing& operator=(const Supposing&) = delete;
-
- private:
-  Prover& prover_;
-  bool active_;
-};
-
 Prover::Prover(Workspace& workspace)
     : workspace_(workspace),
       terms_(workspace.terms),

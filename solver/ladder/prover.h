@@ -32,6 +32,9 @@ constexpr bool IsUnusable(Partial fact) { return fact.term == kNoTerm; }
 
 class Prover {
  public:
+  class Supposing;
+  class Aside;
+
   explicit Prover(Workspace& workspace);
 
   void Push();
@@ -79,7 +82,6 @@ class Prover {
     size_t absorbed;
     uint64_t version;
   };
-  class Supposing;
 
   void Replay(size_t levels, size_t dropped);
   void Absorb();
@@ -129,6 +131,49 @@ class Prover {
   TermMap simplified_;
   std::optional<SearchResult> model_;
   Rung model_by_ = Rung::kSampling;
+};
+
+// Assumes a condition for the length of a query, such as that its expression is defined.
+class Prover::Supposing {
+ public:
+  // With `always`, what is learnt meanwhile is dropped even if the condition was known.
+  Supposing(Prover& prover, Id condition, bool always = false)
+      : prover_(prover), active_(always || prover.Canonical(condition) != kTrue) {
+    if (!active_) return;
+    prover_.Push();
+    prover_.Assume({condition});
+    prover_.Absorb();
+  }
+  ~Supposing() {
+    if (active_) prover_.Pop();
+  }
+  Supposing(const Supposing&) = delete;
+  Supposing& operator=(const Supposing&) = delete;
+
+ private:
+  Prover& prover_;
+  bool active_;
+};
+
+// A level that takes its terms with it, so nothing may keep their ids.
+class Prover::Aside {
+ public:
+  explicit Aside(Prover& prover) : prover_(prover) {
+    // First, since it may make terms for assumptions that were waiting.
+    prover_.Push();
+    prover_.ForgetAnswers();
+    mark_ = prover_.terms_.mark();
+  }
+  ~Aside() {
+    prover_.Pop();
+    prover_.terms_.Rewind(mark_);
+  }
+  Aside(const Aside&) = delete;
+  Aside& operator=(const Aside&) = delete;
+
+ private:
+  Prover& prover_;
+  TermStore::Mark mark_;
 };
 
 }  // namespace dimsat::internal

@@ -32,6 +32,8 @@ std::string_view Describe(Fault fault) {
       return "nothing is known of it";
     case Fault::kBadOperands:
       return "an operator has too few operands, too many, or one of the wrong type";
+    case Fault::kBadName:
+      return "a symbol or a function is not declared as the expression uses it";
     case Fault::kBadFunction:
       return "a function is not declared, or is declared otherwise";
   }

@@ -67,6 +67,8 @@ struct KindInfo {
                      std::span<const ValueSet> values) = nullptr;
   // For an atom that is printed by name: the body of a C function of the int64_t a, b and c.
   std::string_view c_body;
+  // If that can leave 64 bits: the condition in C under which it might.
+  std::string_view c_fails;
 };
 
 // `bounds` for a kind of any arity, from the rule for two operands.

@@ -25,6 +25,7 @@ Expr ExprNode::Make(Op op, std::span<const Expr> operands, Int value, std::strin
     if (!operand.ok()) return operand;
     mix(operand.Hash());
     node->size += Of(operand).size;
+    node->depth = std::max(node->depth, Of(operand).depth + 1);
     if (node->size > kMaxParts) return Failed(Fault::kTooLarge);
   }
   node->operands.assign(operands.begin(), operands.end());

@@ -10,6 +10,9 @@
 
 namespace dimsat::internal {
 
+// The greatest depth of an Expr for the algorithms that recurse over one. A sum is as deep as long.
+inline constexpr uint32_t kMaxWrittenDepth = 2500;
+
 struct ExprNode {
   static const ExprNode& Of(const Expr& expr) { return *expr.node_; }
 
@@ -26,6 +29,7 @@ struct ExprNode {
   absl::InlinedVector<Expr, 2> operands;
   size_t hash = 0;
   uint32_t size = 1;  // Parts, written out as a tree.
+  uint32_t depth = 0;
   Op op = Op::kNumber;
   Fault fault = Fault::kNone;
   bool leads_with_minus = false;  // As `-2`, `-a` and `-a * b` do.

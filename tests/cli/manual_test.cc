@@ -40,7 +40,7 @@ TEST_P(Manual, PrintsWhatItShows) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Pages, Manual,
-                         ::testing::Values("README.md", "docs/command-line.md",
+                         ::testing::Values("README.md", "docs/command-line.md", "docs/compilers.md",
                                            "docs/expressions.md", "docs/architecture.md"));
 
 }  // namespace

@@ -31,6 +31,16 @@ class ModelCommand : public CommandTest {
 using InferCommand = ModelCommand;
 using ValidateCommand = ModelCommand;
 
+TEST_F(InferCommand, WritesTheShapesAsC) {
+  EXPECT_EQ(Dimsat("infer examples/unet.onnx --emit-c unet.c --c-name unet").status, 0);
+  EXPECT_THAT(folder_.Read("unet.c"), HasSubstr("int unet(const int64_t *sizes"));
+  EXPECT_EQ(Dimsat("infer examples/unet.onnx --emit-c - --c-name unet").out,
+            folder_.Read("unet.c"));
+  ExpectRefusal("infer examples/unet.onnx --emit-c - --json", "both write to standard output");
+  ExpectRefusal("infer examples/unet.onnx --emit-c x.c --c-name 'f();'", "cannot name");
+  ExpectRefusal("infer examples/unet.onnx --emit-c missing/x.c", "cannot write");
+}
+
 TEST_F(InferCommand, ReportsTheSizesThatAUNetAccepts) {
   const Finished run = Dimsat("infer examples/unet.onnx");
   EXPECT_EQ(run.status, 0);

@@ -1,1 +1,2 @@
-dimsat_test(ops SOURCES *.cc LIBRARIES dimsat::executor dimsat::ops absl::strings absl::str_format simdjson::simdjson)
+dimsat_test(ops SOURCES *.cc LIBRARIES dimsat::executor dimsat::ops dimsat_oracle
+  absl::strings absl::str_format simdjson::simdjson)

@@ -6,9 +6,11 @@
 #include <filesystem>
 
 #include "dimsat/binder.h"
+#include "dimsat/emit_c.h"
 #include "dimsat/model_io.h"
 #include "graph/support.h"
 #include "ops/inferred.h"
+#include "ops/run_emitted.h"
 
 namespace dimsat {
 namespace {
@@ -47,13 +49,24 @@ class ReportedFault : public ::testing::TestWithParam<std::string> {
     return false;
   }
 
+  // With Binder::kDynamic for an extent that depends on data.
+  std::vector<int64_t> RecordedShape(simdjson::dom::element run, std::string_view name) {
+    std::vector<int64_t> shape;
+    const simdjson::dom::array recorded = run["shapes"][name];
+    for (const int64_t size : recorded) shape.push_back(size);
+    if (simdjson::dom::array axes; truth_["data_dependent"][name].get(axes) == simdjson::SUCCESS) {
+      for (const uint64_t axis : axes) shape[axis] = Binder::kDynamic;
+    }
+    return shape;
+  }
+
   // Any input dimension may be 0.
-  Binder Compile() {
+  Inference InferAllowingEmpty() {
     InferOptions options;
     for (const auto& [label, size] : SizesIn(truth_["runs"].at(0)["bind"])) {
       options.allow_empty.push_back(label);
     }
-    return Must(Binder::Compile(Must(Infer(graph_, options))));
+    return Must(Infer(graph_, options));
   }
 
   Graph graph_;
@@ -62,7 +75,7 @@ class ReportedFault : public ::testing::TestWithParam<std::string> {
 };
 
 TEST_P(ReportedFault, GivesEveryRecordedShape) {
-  Binder binder = Compile();
+  Binder binder = Must(Binder::Compile(InferAllowingEmpty()));
   for (const simdjson::dom::element run : truth_["runs"]) {
     SCOPED_TRACE(simdjson::minify(run["bind"]));
     ASSERT_TRUE(binder.Bind(Must(binder.Order(SizesIn(run["bind"])))));
@@ -70,19 +83,12 @@ TEST_P(ReportedFault, GivesEveryRecordedShape) {
     for (const Node& node : graph_.main.nodes) {
       for (const ValueId id : node.outputs) {
         const std::string_view name = graph_.values[static_cast<size_t>(id)].name;
-        simdjson::dom::array recorded;
-        if (run["shapes"][name].get(recorded) != simdjson::SUCCESS) continue;
+        if (!run["shapes"][name].is_array()) continue;
         ++compared;
         const auto shape = binder.ShapeOf(id);
         ASSERT_EQ(shape.has_value(), !ChangesRank(name)) << name;
         if (!shape) continue;
-        std::vector<int64_t> expected;
-        for (const int64_t size : recorded) expected.push_back(size);
-        if (simdjson::dom::array axes;
-            truth_["data_dependent"][name].get(axes) == simdjson::SUCCESS) {
-          for (const uint64_t axis : axes) expected[axis] = Binder::kDynamic;
-        }
-        EXPECT_EQ(std::vector(shape->begin(), shape->end()), expected) << name;
+        EXPECT_EQ(std::vector(shape->begin(), shape->end()), RecordedShape(run, name)) << name;
       }
     }
     EXPECT_GT(compared, 0);
@@ -92,6 +98,30 @@ TEST_P(ReportedFault, GivesEveryRecordedShape) {
       EXPECT_FALSE(binder.Bind(Must(binder.Order(SizesIn(bind))))) << simdjson::minify(bind);
     }
   }
+}
+
+TEST_P(ReportedFault, GivesTheRecordedOutputsInC) {
+  const Inference inference = InferAllowingEmpty();
+  const Binder binder = Must(Binder::Compile(inference));
+  const std::string success = inference.has_gaps ? "unconfirmed" : "accepted";
+  SizeLists sizes;
+  std::vector<std::string> expected;
+  for (const simdjson::dom::element run : truth_["runs"]) {
+    sizes.push_back(Must(binder.Order(SizesIn(run["bind"]))));
+    std::string& line = expected.emplace_back(success);
+    for (const ValueId id : graph_.main.results) {
+      const std::string_view name = graph_.values[static_cast<size_t>(id)].name;
+      if (!inference.values[id].ranked()) continue;
+      for (const int64_t size : RecordedShape(run, name)) line += " " + std::to_string(size);
+    }
+  }
+  if (simdjson::dom::array refused; truth_["rejected"].get(refused) == simdjson::SUCCESS) {
+    for (const simdjson::dom::element bind : refused) {
+      sizes.push_back(Must(binder.Order(SizesIn(bind))));
+      expected.emplace_back("rejected");
+    }
+  }
+  EXPECT_EQ(RunEmitted(Must(EmitC(graph_, inference)), sizes), expected);
 }
 
 INSTANTIATE_TEST_SUITE_P(All, ReportedFault, ::testing::ValuesIn(CaseNames()),

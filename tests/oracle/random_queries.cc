@@ -166,4 +166,39 @@ Query RandomQueries::AboutShapes() {
   return query;
 }
 
+Query RandomQueries::AboutIndices() {
+  const std::string low = Pick({"n", "n", "n + 2", "4", "(n + 1) // 2"});
+  const std::string middle = Pick({"m", "m", "8", "3", "2 * m"});
+  Query query;
+  // Each is sometimes missing, so that what is tempting is sometimes false.
+  for (const char* fact : {"Y >= 1", "Z >= 1", "c < Y", "b < Z"}) {
+    if (Below(8) != 0) query.assumptions.push_back(Fill(fact, {"", low, middle}));
+  }
+  if (Below(8) == 0) query.signed_names.push_back(Pick({"a", "b", "c", "n"}));
+  static const Texts kSteps = {"X % Y",
+                               "X // Y",
+                               "X // Y % Z",
+                               "X % (Y * Z)",
+                               "X // (Y * Z)",
+                               "X % (Y * Z) // Y",
+                               "X % (Y * Z) % Y",
+                               "(X % (Y * Z) + b) % Y",
+                               "X // Y * Y + X % Y",
+                               "X // Y % Z * Y + X % Y",
+                               "X // (Y * Z) * Z + X // Y % Z",
+                               "X // (Y * Z) % K * Z + X // Y % Z",
+                               "X - X // Y * Y",
+                               "X * Y % Y",
+                               "K * X * Y + K * c + b * Y",
+                               "X * Y - X - L",
+                               "(X - L) // K + L"};
+  query.expression = Pick({"a", "a * n + b", "(a * Z + b) * Y + c", "a * Z * Y + b * Y + c"});
+  query.expression = Fill(query.expression, {"", low, middle});
+  for (size_t count = 1 + Below(2); count > 0; --count) {
+    const std::string step = Pick(kSteps);
+    query.expression = Fill(step, {query.expression, low, middle});
+  }
+  return query;
+}
+
 }  // namespace dimsat::oracle

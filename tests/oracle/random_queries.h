@@ -24,6 +24,9 @@ class RandomQueries {
   Query Arbitrary();
   // What compilers ask about windows, slices, reshapes and broadcasts, with near misses.
   Query AboutShapes();
+  // An index over a, b and c, put together and taken apart with radices such as n, m and 4. It has
+  // no claim.
+  Query AboutIndices();
 
  private:
   size_t Below(size_t bound) { return random_() % bound; }

@@ -102,6 +102,12 @@ TEST(RulesTest, EachOneFires) {
   RandomQueries queries(1);
   for (int i = 0; i < 4000; ++i)
     Ask(solver, i % 3 == 0 ? queries.AboutShapes() : queries.Arbitrary());
+  for (int i = 0; i < 400; ++i) {
+    const Solver::Scope scope(solver);
+    const Query query = queries.AboutIndices();
+    for (const std::string& fact : query.assumptions) solver.Assume(*solver.ParsePredicate(fact));
+    EXPECT_TRUE(solver.Cheapest(*solver.ParseExpr(query.expression)).ok());
+  }
   const Statistics statistics = solver.statistics();
   EXPECT_EQ(statistics.rule_firings.size(), AllRewriteRules().size()) << "two rules share a name";
   for (const auto& [name, count] : statistics.rule_firings) EXPECT_GT(count, 0) << name;

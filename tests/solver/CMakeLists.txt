@@ -1,2 +1,2 @@
 find_package(Threads REQUIRED)
-dimsat_test(solver SOURCES *.cc LIBRARIES dimsat::solver dimsat_oracle Threads::Threads)
+dimsat_test(solver SOURCES *.cc LIBRARIES dimsat::solver dimsat_oracle absl::str_format Threads::Threads)

@@ -11,6 +11,9 @@
 #include <system_error>
 #include <utility>
 
+// Only dimsat's own sources use it, and they are built with exceptions.
+#ifdef __cpp_exceptions
+
 namespace dimsat::internal {
 
 // More than the deepest expression or graph within the limits takes.
@@ -76,3 +79,5 @@ auto WithStackRoom(const Work& work) {
 }
 
 }  // namespace dimsat::internal
+
+#endif

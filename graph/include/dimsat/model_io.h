@@ -47,6 +47,9 @@ absl::Status StreamOnnx(const Graph& graph, std::span<const Type> types, ByteSin
 // cannot be, unless it was missing to begin with.
 absl::Status WriteOnnx(const Graph& graph, std::span<const Type> types, const std::string& path);
 
+// For what is made from a model, such as C source. It too is replaced in one step or not at all.
+absl::Status WriteTextFile(const std::string& path, std::string_view text);
+
 // A file of external data.
 struct DataFile {
   std::string_view location;  // As the model spells it.

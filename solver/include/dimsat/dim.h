@@ -48,6 +48,7 @@ enum class Fault : uint8_t {
   kUnknown,
   kBadOperands,
   kBadFunction,
+  kBadName,
 };
 
 template <std::integral T>

@@ -19,6 +19,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "dimsat/codegen.h"
 #include "dimsat/dim.h"
 #include "dimsat/expr.h"
 #include "dimsat/function.h"
@@ -65,6 +66,8 @@ class Solver {
   Predicate Import(const Predicate& predicate);
   // Another handle on the very solver that made `expression`. Empty for a constant.
   static std::optional<Solver> Of(const internal::Handle& expression);
+  // Whether the two are handles on one solver.
+  bool SameAs(const Solver& other) const { return root_ == other.root_; }
 
   // All that Copy keeps except evaluators, and some expressions, as text. Fails if one of those is
   // not ok() or is from another solver.
@@ -72,6 +75,8 @@ class Solver {
   // Each function that had an evaluator needs it again. Rules are checked again.
   static absl::StatusOr<LoadedSolver> Load(std::string_view text,
                                            const Evaluators& evaluators = {});
+  // Those of the functions that have one, for Load.
+  Evaluators evaluators() const;
   // Only the expressions, with the symbols and functions that they use.
   absl::StatusOr<std::string> SaveExpressions(const std::vector<DimOrPredicate>& expressions) const;
   // Imports the expressions of what Save or SaveExpressions wrote.
@@ -156,6 +161,20 @@ class Solver {
   // argument is. Cached; never calls Z3.
   [[nodiscard]] Dim Simplify(const Dim& dim);
   [[nodiscard]] Predicate Simplify(const Predicate& predicate);
+
+  // The form found that is cheapest to compute, for index code. It is equal under the assumptions,
+  // defined wherever `expr` is, and never dearer. Nor is it riskier: at no binding does it have an
+  // intermediate beyond 32 bits, or a negative operand of // or %, unless `expr` has one. Never
+  // calls Z3. Not ok() where ToDim would call `expr` invalid.
+  [[nodiscard]] Expr Cheapest(const Expr& expr, const Costs& costs = {});
+
+  // `expr` in C, operation for operation, with plain / and % where no operand can be negative. It
+  // has the value of `expr` wherever the assumptions hold, `expr` is defined and no part of it
+  // leaves 64 bits. Fails on a number beyond 64 bits, and on a name that C reserves and
+  // `options` does not replace. Never calls Z3.
+  absl::StatusOr<CCode> ToC(const Expr& expr, const COptions& options = {});
+  // Whether every part of `expr`, symbols included, is proved to fit int32_t where it is evaluated.
+  [[nodiscard]] bool FitsInt32(const Expr& expr);
 
   // A range that holds every value of `dim`. Bounds is quick; TightBounds then narrows each end
   // for as long as Proves agrees.
