@@ -139,6 +139,7 @@ void AddModelOptions(CLI::App& app, ModelArguments& arguments) {
   AddRepeatable(app, "--ops", "FILE", arguments.op_files, "Read signatures of custom ops");
   AddChoice(app, "--runtime", arguments.runtime, "onnxruntime", "spec", Runtime::kSpec,
             "Whose reading of an ONNX op counts");
+  app.add_flag("--no-smt", arguments.no_smt, "Never call Z3 during inference");
 }
 
 void AddInferOptions(CLI::App& app, InferArguments& arguments) {

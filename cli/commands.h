@@ -51,6 +51,7 @@ struct ModelArguments {
   std::vector<std::string> bindings;  // SYMBOL=N
   std::vector<std::string> op_files;
   Runtime runtime = Runtime::kOnnxRuntime;
+  bool no_smt = false;
   bool all = false;
   bool json = false;
   bool report_aside = false;  // To standard error, since standard output takes a model.

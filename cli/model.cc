@@ -72,7 +72,8 @@ absl::StatusOr<ExitCode> WithModel(
                                                       .allow_empty = arguments.allow_empty,
                                                       .inputs = arguments.inputs,
                                                       .rules = &rules,
-                                                      .runtime = arguments.runtime});
+                                                      .runtime = arguments.runtime,
+                                                      .use_smt = !arguments.no_smt});
   if (absl::IsFailedPrecondition(inference.status())) {
     PrintError(inference.status());
     return ExitCode::kUndecided;

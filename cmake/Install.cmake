@@ -40,6 +40,7 @@ Paddle model\na shape in terms of its input sizes, and that decide claims about 
   set(CPACK_DEB_COMPONENT_INSTALL ON)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS libz3-4) # The command loads it on first use.
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libabsl-dev, libz3-dev, libsimdjson-dev")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libgmock-dev, graphviz")
   include(CPack)

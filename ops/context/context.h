@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "context/abbreviations.h"
 #include "context/budget.h"
 #include "context/ledger.h"
 #include "context/magnitudes.h"
@@ -55,6 +56,7 @@ struct Context {
   Ledger ledger{position, solver, simplifier, symbols};
   Provenance provenance{graph, values.defined(), symbols};
   Magnitudes magnitudes{position, solver, values.defined(), symbols};
+  Abbreviations abbreviations;
   // Those that Op::Apply has parsed, by their text.
   std::map<std::string, std::shared_ptr<const Signature>, std::less<>> signatures;
 };

@@ -27,14 +27,14 @@ bool Ledger::Admit(Requirement check) {
     NoteGap();
     return true;
   }
-  if (solver_.Proves(check.claim)) {
+  if (simplifier_.Settles(check.claim)) {
     if (MayRestOnData(check.claim)) {
       implied_.try_emplace(check.claim);
       findings_.implied.push_back(std::move(check));
     }
     return true;
   }
-  if (solver_.Proves(!check.claim)) {
+  if (simplifier_.Settles(!check.claim)) {
     findings_.failure = std::move(check);
     return false;
   }

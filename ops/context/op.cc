@@ -143,7 +143,7 @@ void Op::Set(int i, Symbolic value) {
   if (value.shape().rank() > kMaxRank) GiveUp("the rank is too large to follow");
   bool complete = true;
   for (const Dim& dim : value.shape()) {
-    complete &= dim.ok();
+    complete &= dim.ok() && !internal::Abbreviations::MayConcern(dim);
     if (dim.AsConstant().value_or(0) < 0) RequireAtMost(0, dim, "no extent is negative");
   }
   if (!complete) {
@@ -152,9 +152,10 @@ void Op::Set(int i, Symbolic value) {
       if (!dim.ok() && !dim.IsUnknown()) {
         Warn(absl::StrFormat("an extent is left unknown: %s", dim.problem()));
       }
-      shape.Append(dim.ok() ? dim : Unknown());
+      shape.Append(dim.ok() ? context_.abbreviations.Of(*this, dim) : Unknown());
     }
-    value = Symbolic::Tensor(value.dtype(), std::move(shape));
+    if (!shape.SameAs(value.shape()) || !IsComplete(value))
+      value = Symbolic::Tensor(value.dtype(), std::move(shape));
   }
   if (!ok()) value = value.is_tensor() ? Symbolic::Unranked(value.dtype()) : Symbolic();
   context_.values.Define(id, std::move(value));

@@ -26,7 +26,7 @@ Dim Simplifier::Simplify(const Dim& dim) {
       return answer.simplified;
     }
   }
-  Dim simplified = solver_.Simplify(dim);
+  Dim simplified = solver_.SimplifyWithSmt(dim, smt_);
   if (!simplified.ok()) return dim;
   if (position_.lasting()) {
     answers_[dim] = {simplified, time_};

@@ -2,6 +2,7 @@
 //
 // The solver must forget its answers at every assumption. Inference makes many that concern other
 // symbols, and an answer that misses an indirect consequence is still equal to the question.
+// It also keeps what the inference may spend on Z3.
 #pragma once
 
 #include <cstdint>
@@ -19,6 +20,9 @@ class Simplifier {
   // Assumes `fact` in the solver's innermost scope.
   void Assume(const Predicate& fact);
   Dim Simplify(const Dim& dim);
+  // For a claim that shows in the result unless it is proved, and so is worth asking Z3 about.
+  bool Settles(const Predicate& claim) { return solver_.ProvesWithSmt(claim, smt_); }
+  SmtAllowance& smt() { return smt_; }
 
  private:
   struct Answer {
@@ -30,6 +34,7 @@ class Simplifier {
 
   const Position& position_;
   Solver& solver_;
+  SmtAllowance smt_;
   int64_t time_ = 0;
   FormMap<Dim, int64_t> last_assumed_;  // By symbol.
   FormMap<Dim, Answer> answers_;

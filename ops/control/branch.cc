@@ -17,6 +17,13 @@ struct Branch {
   Trial::Outcome found;
 };
 
+std::optional<bool> Taken(Op& op, const Predicate& condition) {
+  if (const std::optional<bool> decided = op.Decide(condition)) return decided;
+  internal::Simplifier& simplifier = op.context().simplifier;
+  if (simplifier.Settles(condition)) return true;
+  return simplifier.Settles(!condition) ? std::optional(false) : std::nullopt;
+}
+
 Branch TryBranch(Op& op, int index, const Predicate& guard) {
   Trial trial(op.context(), Trial::Of::kBranch, guard);
   std::vector<Symbolic> results = RunRegion(op, index, {}, op.node().outputs.size());
@@ -60,7 +67,14 @@ class BranchJoin {
     if (!condition_) return IsTotal(op_, a) && op_.Proves(a == b) ? a : NoDim();
     if (IsTotal(op_, b) && op_.Proves(Implies(*condition_, a == b))) return b;
     if (IsTotal(op_, a) && op_.Proves(*condition_ || a == b)) return a;
-    return op_.Simplify(Select(*condition_, a, b));
+    const Dim selected = Select(*condition_, a, b);
+    // Branches mostly change a size that came before them, and a chain of them would double it.
+    constexpr size_t kShort = 32;
+    if (a.NodeCount() > kShort && IsTotal(op_, a) && IsTotal(op_, b)) {
+      const Dim changed = b + Select(*condition_, a - b, 0);
+      if (changed.ok() && changed.NodeCount() < selected.NodeCount()) return op_.Simplify(changed);
+    }
+    return op_.Simplify(selected);
   }
 
   Dim Extent(const Dim& a, const Dim& b) {
@@ -144,7 +158,7 @@ std::vector<Symbolic> RunRegion(Op& op, int index, const std::vector<Symbolic>& 
 
 void InferIf(Op& op, const Element& condition) {
   const std::optional<Predicate> truth = condition.truth();
-  if (const std::optional<bool> taken = truth ? op.Decide(*truth) : std::nullopt) {
+  if (const std::optional<bool> taken = truth ? Taken(op, *truth) : std::nullopt) {
     op.SetAll(RunRegion(op, *taken ? 0 : 1, {}, op.node().outputs.size()));
     return DoubtDeadBranch(op, *taken ? 1 : 0);
   }

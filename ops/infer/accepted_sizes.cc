@@ -189,7 +189,7 @@ class OneSymbolClaims {
 
 }  // namespace
 
-void DropImplied(Solver& solver, std::vector<Requirement>& all) {
+void DropImplied(Solver& solver, std::vector<Requirement>& all, SmtAllowance* smt) {
   if (all.empty()) return;
   DropImpliedByLater(solver, all);
   if (all.size() > kMaxCompared) return;
@@ -199,7 +199,7 @@ void DropImplied(Solver& solver, std::vector<Requirement>& all) {
       if (other != i) solver.Assume(all[other].claim);
     }
     Predicate& claim = all[i].claim;
-    if (solver.Proves(claim)) {
+    if (smt != nullptr ? solver.ProvesWithSmt(claim, *smt) : solver.Proves(claim)) {
       all.erase(all.begin() + static_cast<ptrdiff_t>(i));
     } else if (claim.Disjuncts().size() > 1) {
       const Predicate narrowed = solver.Simplify(claim);
@@ -208,7 +208,8 @@ void DropImplied(Solver& solver, std::vector<Requirement>& all) {
   }
 }
 
-std::vector<Requirement> ReduceChecks(Solver& solver, const std::vector<Requirement>& checks) {
+std::vector<Requirement> ReduceChecks(Solver& solver, const std::vector<Requirement>& checks,
+                                      SmtAllowance* smt) {
   FormMap<Dim, size_t> group_of;
   std::vector<std::pair<Dim, std::vector<Requirement>>> groups;
   std::vector<Requirement> mixed;
@@ -233,7 +234,7 @@ std::vector<Requirement> ReduceChecks(Solver& solver, const std::vector<Requirem
   }
   // With the plain ones last, they are the ones that stay.
   mixed.insert(mixed.end(), reduced.begin(), reduced.end());
-  DropImplied(solver, mixed);
+  DropImplied(solver, mixed, smt);
   const auto plain = std::find_if(mixed.begin(), mixed.end(), [](const Requirement& r) {
     return r.claim.Symbols().size() == 1;
   });

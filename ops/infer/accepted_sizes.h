@@ -8,9 +8,10 @@
 namespace dimsat::internal {
 
 // Requirements that, under the assumptions of `solver`, hold exactly where all of `checks` do.
-std::vector<Requirement> ReduceChecks(Solver& solver, const std::vector<Requirement>& checks);
+std::vector<Requirement> ReduceChecks(Solver& solver, const std::vector<Requirement>& checks,
+                                      SmtAllowance* smt = nullptr);
 
 // Drops each requirement that the others imply.
-void DropImplied(Solver& solver, std::vector<Requirement>& all);
+void DropImplied(Solver& solver, std::vector<Requirement>& all, SmtAllowance* smt = nullptr);
 
 }  // namespace dimsat::internal

@@ -26,12 +26,12 @@ constexpr size_t kMaxWarnings = 100;
 
 // How many of the first `count` checks it takes, with all of `needed`, to refute `claim`.
 size_t ChecksToRefute(Solver& solver, const Findings& findings, const Predicate& claim,
-                      const std::vector<size_t>& needed, size_t count) {
+                      const std::vector<size_t>& needed, size_t count, SmtAllowance& smt) {
   const Solver::Scope scope(solver);
   for (const Predicate& bound : findings.bounds) solver.Assume(bound);
   for (const size_t i : needed) solver.Assume(findings.checks[i].claim);
   for (size_t i = 0; i < count; ++i) {
-    if (solver.Proves(!claim)) return i;
+    if (solver.ProvesWithSmt(!claim, smt)) return i;
     solver.Assume(findings.checks[i].claim);
   }
   return count;
@@ -42,9 +42,10 @@ Conflict ExplainFailure(Solver& solver, const Findings& findings, const Requirem
   Conflict conflict = {{failure.node}, internal::DescribeFailure(failure), failure.what};
   // The last check that it takes is needed. So is the last that it takes besides, and so on.
   std::vector<size_t> needed;
+  SmtAllowance smt;
   size_t count = findings.checks.size();
   while (needed.size() < kMaxNamed &&
-         (count = ChecksToRefute(solver, findings, failure.claim, needed, count)) > 0) {
+         (count = ChecksToRefute(solver, findings, failure.claim, needed, count, smt)) > 0) {
     needed.push_back(--count);
     const Requirement& check = findings.checks[count];
     conflict.nodes.push_back(check.node);
@@ -211,7 +212,7 @@ void Report(Walker& walker, Inference& inference) {
     }
   }
   inference.checks = std::move(findings.checks);
-  inference.requirements = internal::ReduceChecks(solver, on_inputs);
+  inference.requirements = internal::ReduceChecks(solver, on_inputs, &context.simplifier.smt());
   for (const Requirement& need : findings.granted) {
     const auto is_it = [&need](const Predicate& fact) { return fact.SameAs(need.claim); };
     if (std::ranges::any_of(inference.assumes, is_it) &&
@@ -262,6 +263,7 @@ absl::StatusOr<Inference> internal::InferBy(const Graph& graph, Recipe recipe,
     Inference inference;
     inference.runtime = recipe.options.runtime;
     inference.recipe = std::make_shared<const Recipe>(std::move(recipe));
+    if (!inference.recipe->options.use_smt) inference.solver.set_budgets({.smt_rlimit = 0});
     const std::function<bool()>& interrupt = inference.recipe->options.interrupt;
     inference.solver.set_interrupt(interrupt);
     Walker walker(graph, *inference.recipe, inference.solver);

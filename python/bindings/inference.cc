@@ -47,14 +47,15 @@ nb::tuple ValueTuple(const Symbolic& value) {
 class Model {
  public:
   Model(Graph graph, const Texts& assume, const Texts& allow_empty, const Texts& inputs,
-        std::string_view signatures, bool by_spec)
+        std::string_view signatures, bool by_spec, bool use_smt)
       : graph_(std::move(graph)) {
     OpRules rules;
     Check(rules.Declare(signatures));
     inference_ = Unwrap(Uninterrupted([&] {
       const nb::gil_scoped_release unlocked;
       return Infer(graph_, {assume, allow_empty, inputs, &rules,
-                            by_spec ? Runtime::kSpec : Runtime::kOnnxRuntime, SignalWatch()});
+                            by_spec ? Runtime::kSpec : Runtime::kOnnxRuntime, SignalWatch(),
+                            /*dialect=*/nullptr, use_smt});
     }()));
   }
 
@@ -163,7 +164,8 @@ void BindInference(nb::module_& module) {
       });
 
   nb::class_<Model>(module, "Model")
-      .def(nb::init<Graph, const Texts&, const Texts&, const Texts&, std::string_view, bool>())
+      .def(
+          nb::init<Graph, const Texts&, const Texts&, const Texts&, std::string_view, bool, bool>())
       .def_prop_ro("solver", [](Model& self) -> Solver& { return self.inference().solver; })
       .def("values", &Model::Values)
       .def("symbols", &Model::Symbols)

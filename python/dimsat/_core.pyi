@@ -351,6 +351,7 @@ class Model:
         inputs: Sequence[str],
         signatures: str,
         by_spec: bool,
+        use_smt: bool,
         /,
     ) -> None: ...
     @property

@@ -140,6 +140,7 @@ def infer(
     ops: str = "",
     data_folder: str | os.PathLike[str] = "",
     runtime: Literal["onnxruntime", "spec"] = "onnxruntime",
+    use_smt: bool = True,
 ) -> Inference:
     """Gives every value of a model a shape in terms of the sizes of its inputs.
 
@@ -151,6 +152,7 @@ def infer(
         ops: signatures of custom ops, one `name: signature` on each line.
         data_folder: where the external data is, for a model that is not given by its path.
         runtime: whose reading of an ONNX op counts, where the two differ.
+        use_smt: whether Z3 is asked about a min, max, branch or requirement that stays open.
 
     Raises:
         ShapeConflict: if no input size can work.
@@ -167,7 +169,7 @@ def infer(
         raise TypeError(f"expected a path, bytes or an onnx.ModelProto, not {type(model).__name__}")
     overrides = [f"{name}=[{', '.join(map(str, dims))}]" for name, dims in (inputs or {}).items()]
     inferred = _core.Model(
-        graph, _listed(assume), _listed(allow_empty), overrides, ops, runtime == "spec"
+        graph, _listed(assume), _listed(allow_empty), overrides, ops, runtime == "spec", use_smt
     )
     inference = Inference(inferred)
     if (message := inferred.conflict()) is not None:

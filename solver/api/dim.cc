@@ -24,6 +24,15 @@ std::vector<Dim> Handle::Symbols() const {
   return symbols;
 }
 
+size_t Handle::NodeCount() const {
+  return era_ == nullptr ? 1 : era_->core->terms[Access::Unpack(*this).term].size;
+}
+
+size_t Handle::DistinctNodeCount() const {
+  if (era_ == nullptr) return 1;
+  return era_->core->terms.PartsOf(std::array{Access::Unpack(*this).term}).size();
+}
+
 namespace {
 
 // `handle` is not a constant.

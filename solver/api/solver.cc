@@ -98,11 +98,11 @@ T Finished(Core& core, const Operand& operand) {
 }
 
 template <typename T>
-T Simplified(Core& core, const T& value) {
+T Simplified(Core& core, const T& value, SmtAllowance* smt = nullptr) {
   if (Access::CoreOf(value) == nullptr) return value;
   if (!IsUsable(core, value)) return Access::Failed<T>(Fault::kMixedSolvers);
-  return Access::Wrap<T>(core,
-                         Query(core, [&] { return core.prover.Simplify(Access::Unpack(value)); }));
+  return Access::Wrap<T>(
+      core, Query(core, [&] { return core.prover.Simplify(Access::Unpack(value), smt); }));
 }
 
 template <typename T>
@@ -366,6 +366,16 @@ Explanation Solver::Explain(const Predicate& claim, Witnesses witnesses) {
 Dim Solver::Simplify(const Dim& dim) { return internal::Simplified(*root_->core, dim); }
 Predicate Solver::Simplify(const Predicate& predicate) {
   return internal::Simplified(*root_->core, predicate);
+}
+
+bool Solver::ProvesWithSmt(const Predicate& claim, SmtAllowance& allowance) {
+  Core& core = *root_->core;
+  return internal::IsUsable(core, claim) &&
+         Query(core, [&] { return core.prover.Proves(Access::Read(core, claim), &allowance); });
+}
+
+Dim Solver::SimplifyWithSmt(const Dim& dim, SmtAllowance& allowance) {
+  return internal::Simplified(*root_->core, dim, &allowance);
 }
 
 Range Solver::Bounds(const Dim& dim) {

@@ -20,8 +20,22 @@ bool HasCorrelatedQuotient(const TermStore& terms, const Term& sum) {
   return (shared & in_quotients) != 0;
 }
 
-// Writes each x // d as (x - r) / d, so that x can cancel. This is what bounds x % d.
-ValueSet WithRemainders(const EGraph& graph, const Polynomial& sum) {
+// The quotients in `sum` that are also summands of the dividend of its last one.
+Ids InnerQuotients(const TermStore& terms, const Polynomial& sum) {
+  Ids inner;
+  const Id last = sum.summands.back().monomial;
+  if (!ConstantDivisor(terms, last) || terms[terms[last].operand(0)].kind != Kind::kSum)
+    return inner;
+  for (const Id monomial : terms[terms[last].operand(0)].operands()) {
+    if (ConstantDivisor(terms, monomial) && sum.CoefficientOf(monomial) != 0)
+      inner.push_back(monomial);
+  }
+  return inner;
+}
+
+// Writes each x // d but those `kept` as (x - r) / d, so that x can cancel. This is what bounds a
+// remainder.
+ValueSet WithRemainders(const EGraph& graph, const Polynomial& sum, const Ids& kept = {}) {
   const TermStore& terms = graph.terms();
   Int scale = 1;
   for (const Summand& summand : sum.summands) {
@@ -32,7 +46,7 @@ ValueSet WithRemainders(const EGraph& graph, const Polynomial& sum) {
   ValueSet remainders = ValueSet::Exactly(0);
   for (const auto& [monomial, coefficient] : sum.summands) {
     const std::optional<Int> divisor = ConstantDivisor(terms, monomial);
-    if (!divisor) {
+    if (!divisor || std::ranges::count(kept, monomial) > 0) {
       linear.Add(Polynomial::Single(monomial, coefficient), scale);
       continue;
     }
@@ -57,7 +71,9 @@ ValueSet AnalyzeSum(const EGraph& graph, const Term& term) {
   const ValueSet values = ValuesOfSum(graph, sum);
   if (!HasCorrelatedQuotient(terms, term)) return values;
   try {
-    return Intersect(values, WithRemainders(graph, sum));
+    const ValueSet tighter = Intersect(values, WithRemainders(graph, sum));
+    const Ids inner = InnerQuotients(terms, sum);
+    return inner.empty() ? tighter : Intersect(tighter, WithRemainders(graph, sum, inner));
   } catch (const LimitExceeded&) {
     return values;
   }

@@ -11,6 +11,7 @@ namespace {
 
 // Bounds can creep forever around a cycle such as x < y < x.
 constexpr size_t kRepairsPerRebuild = 4000;
+constexpr size_t kUsersToldOfABound = 64;
 
 bool HasBase(const Term& term) { return term.kind == Kind::kSum && term.operand_count > 1; }
 
@@ -59,7 +60,7 @@ void EGraph::AddUse(Id used, Id user) {
 }
 
 void EGraph::Add(Id term) {
-  if (Has(term)) return;
+  if (Has(term)) return CatchUp(term, deferrals_, /*depth=*/0);
   const Term& added = terms_[term];
   for (const Id operand : added.operands()) Add(operand);
   // What is known about a - b also bounds 2 * b - 2 * a + 1.
@@ -71,11 +72,24 @@ void EGraph::Add(Id term) {
   Node& node = Edit(term);
   node.parent = node.next = term;
   node.values = values;
+  node.deferrals = deferrals_;
   for (const Id operand : added.operands()) AddUse(operand, term);
   if (base != term) AddUse(base, term);
   if (!added.is_constant() && (values.low >= values.high || NeedsRemaking(added))) {
     pending_.push_back(term);
   }
+}
+
+void EGraph::CatchUp(Id term, uint32_t deferrals, uint32_t depth) {
+  if (nodes_[term].deferrals >= deferrals || depth == kMaxTermDepth) return;
+  Edit(term).deferrals = deferrals;
+  const Id root = Find(term);
+  if (terms_[root].is_constant()) return;
+  const Term& node = terms_[term];
+  for (const Id operand : node.operands()) CatchUp(operand, deferrals, depth + 1);
+  if (HasBase(node)) CatchUp(AffineOf(terms_, term).base, deferrals, depth + 1);
+  CatchUp(root, deferrals, depth + 1);
+  Tighten(root, Analyze(*this, term));
 }
 
 bool EGraph::NeedsRemaking(const Term& term) const {
@@ -133,19 +147,21 @@ void EGraph::Tighten(Id root, const ValueSet& values) {
     contradictory_ = true;
   } else if (tighter != nodes_[root].values) {
     Edit(root).values = tighter;
-    ScheduleUsers(root);
+    if (!ScheduleUsers(root, kUsersToldOfABound)) ++deferrals_;
     if (tighter.is_point()) pending_.push_back(root);
   }
 }
 
-void EGraph::ScheduleUsers(Id root) {
+bool EGraph::ScheduleUsers(Id root, size_t limit) {
   Id member = root;
   do {
     for (uint32_t use = nodes_[member].first_use; use != kNone; use = uses_[use].next) {
+      if (limit-- == 0) return false;
       if (!nodes_[uses_[use].user].stale) pending_.push_back(uses_[use].user);
     }
     member = nodes_[member].next;
   } while (member != root);
+  return true;
 }
 
 void EGraph::Repair(Id term) {
@@ -213,8 +229,8 @@ std::vector<Equality> EGraph::Derivation(Id term) const {
 }
 
 EGraph::Mark EGraph::Checkpoint() {
-  return {trail_.size(), uses_.size(), equalities_.size(), std::exchange(epoch_, ++last_epoch_),
-          contradictory_};
+  return {trail_.size(), uses_.size(),  equalities_.size(), std::exchange(epoch_, ++last_epoch_),
+          deferrals_,    contradictory_};
 }
 
 void EGraph::Rewind(const Mark& mark) {
@@ -223,6 +239,7 @@ void EGraph::Rewind(const Mark& mark) {
   uses_.resize(mark.uses);
   equalities_.resize(mark.equalities);
   epoch_ = mark.epoch;
+  deferrals_ = mark.deferrals;
   contradictory_ = mark.contradictory;
   pending_.clear();
   asserted_.clear();

@@ -4,6 +4,9 @@
 // form: a node with an operand that is no longer a root is made again from the roots, and merged
 // with the result. Everything in it follows from the assumptions, so stopping early loses
 // precision and nothing else. Changes are trailed, and Rewind undoes them.
+//
+// A tighter bound is pushed to the latest users of its class. If there are many, the others fetch
+// it when they are next added, so that a symbol with n users and n bounds does not cost n * n.
 #pragma once
 
 #include <cstddef>
@@ -25,6 +28,7 @@ inline constexpr Reason kByBounds = "bounds";
 inline constexpr Reason kByEquation = "solve";
 inline constexpr Reason kByCancelling = "cancel";
 inline constexpr Reason kByLinearReasoning = "linear";
+inline constexpr Reason kBySmt = "smt";
 
 struct Equality {
   Id from;
@@ -47,6 +51,7 @@ class EGraph {
     size_t uses;
     size_t equalities;
     uint64_t epoch;
+    uint32_t deferrals;
     bool contradictory;
   };
 
@@ -54,7 +59,7 @@ class EGraph {
 
   TermStore& terms() const { return terms_; }
 
-  // Adds `term` and its parts.
+  // Adds `term` and its parts, or brings their bounds up to date.
   void Add(Id term);
   // Prefers `to` as the representative. Adds both.
   void Merge(Id from, Id to, Reason reason);
@@ -69,6 +74,8 @@ class EGraph {
 
   bool contradictory() const { return contradictory_; }
   bool Has(Id term) const { return term < nodes_.size() && nodes_[term].parent != kNoTerm; }
+  // Whether Add has nothing to do.
+  bool IsCurrent(Id term) const { return Has(term) && nodes_[term].deferrals == deferrals_; }
   // A term that was never added is alone in its class.
   Id Find(Id term) const;
   Id NextMember(Id term) const { return Has(term) ? nodes_[term].next : term; }
@@ -99,6 +106,7 @@ class EGraph {
     Id next = kNoTerm;  // The members of a class form a ring.
     uint32_t first_use = kNone;
     uint32_t merged_by = kNone;  // The equality that ended its time as a root.
+    uint32_t deferrals = 0;      // How many its bounds have caught up with.
     bool stale = false;
     bool asserted = false;
   };
@@ -114,7 +122,9 @@ class EGraph {
   Node& Edit(Id term);
   void AddUse(Id used, Id user);
   void MarkAsserted(Id term);
-  void ScheduleUsers(Id root);
+  // False if it stopped at the limit.
+  bool ScheduleUsers(Id root, size_t limit = SIZE_MAX);
+  void CatchUp(Id term, uint32_t deferrals, uint32_t depth);
   void Repair(Id term);
   void Tighten(Id root, const ValueSet& values);
   bool NeedsRemaking(const Term& term) const;
@@ -130,6 +140,7 @@ class EGraph {
   std::vector<Saved> trail_;
   uint64_t epoch_ = 0;  // 0 outside every checkpoint, where nothing is trailed.
   uint64_t last_epoch_ = 0;
+  uint32_t deferrals_ = 0;  // Bounds that did not reach all their users.
   bool contradictory_ = false;
 };
 

@@ -8,6 +8,8 @@ namespace dimsat::internal {
 namespace {
 
 constexpr int kMaxMembersExtracted = 12;
+// Forms that a class has had lead to the classes of earlier queries, and so on back to the first.
+constexpr int kMaxDetours = 16;
 
 class Extractor {
  public:
@@ -23,7 +25,11 @@ class Extractor {
     const NestedCall call(depth_);
     Id best = substitution_.WithoutAuxiliaries(root);
     const auto consider = [&](Id member) {
+      const int detour = member != root ? 1 : 0;
+      if (detours_ + detour > kMaxDetours) return;
+      detours_ += detour;
       const Id candidate = FromBestOperands(member);
+      detours_ -= detour;
       if (candidate != kNoTerm && candidate != best && Cost(candidate) < Cost(best))
         best = candidate;
     };
@@ -76,6 +82,7 @@ class Extractor {
   TermMap best_;
   absl::flat_hash_map<Id, int64_t> costs_;
   uint32_t depth_ = 0;
+  int detours_ = 0;
 };
 
 }  // namespace

@@ -20,9 +20,8 @@ bool Facts::BoundsASymbol(const Term& fact) {
 void Facts::Assume(Id fact) {
   if (BoundsASymbol(terms_[fact])) {
     // As a node it would only be repaired again by every later bound on the same symbol.
-    const auto [symbol, scale, offset] = AffineOf(terms_, terms_[fact].operand(0));
-    AddPremise(substitution_.Apply(fact));
-    Narrow(symbol, Unscale(ValueSet::AtLeast(-offset), scale), kNarrowingDepth);
+    if (const Id current = substitution_.Apply(fact); current != fact) AddPremise(current);
+    BoundSymbol(terms_[fact], kNarrowingDepth);
   } else {
     graph_.Assert(fact);
   }
@@ -71,25 +70,24 @@ void Facts::Enforce(Id fact) {
 }
 
 void Facts::AddPremise(Id premise) {
-  if (premise == kTrue) return;
-  premises_.push_back(kTrue);
-  SetPremise(premises_.size() - 1, premise);
-  if (premises_.back() == kTrue) {
-    premises_.pop_back();
-    replaced_.pop_back();
+  const Term& term = terms_[premise];
+  if (term.is_constant()) {
+    if (premise == kFalse) graph_.Assert(kFalse);
+  } else if (BoundsASymbol(term)) {
+    BoundSymbol(term, /*depth=*/1);
+  } else {
+    const size_t index = premises_.Add(premise);
+    if (term.kind == Kind::kZero) unsolved_.push_back(index);
   }
 }
 
-void Facts::SetPremise(size_t index, Id premise) {
-  const Term& term = terms_[premise];
-  if (premise == kFalse) graph_.Assert(kFalse);
-  if (term.kind == Kind::kZero) unsolved_.push_back(index);
-  const bool bounds_a_symbol = BoundsASymbol(term);
-  replaced_.emplace_back(index, std::exchange(premises_[index], bounds_a_symbol ? kTrue : premise));
-  if (bounds_a_symbol) {
-    const auto [symbol, scale, offset] = AffineOf(terms_, term.operand(0));
-    Narrow(symbol, Unscale(ValueSet::AtLeast(-offset), scale), /*depth=*/1);
-  }
+void Facts::BoundSymbol(const Term& bound, int depth) {
+  const auto [symbol, scale, offset] = AffineOf(terms_, bound.operand(0));
+  Narrow(symbol, Unscale(ValueSet::AtLeast(-offset), scale), depth);
+  // A dead end is the last premise to be chosen, so what it now says of its other symbols is noted.
+  const Term& premise = terms_[premises_.OnlyOneMentioning(symbol)];
+  if (premise.kind == Kind::kNonNegative)
+    Narrow(premise.operand(0), ValueSet::AtLeast(0), kNarrowingDepth);
 }
 
 void Facts::SolvePremise(size_t index) {
@@ -111,11 +109,10 @@ void Facts::Eliminate(const Elimination& elimination) {
     graph_.Merge(elimination.quotient, elimination.auxiliary, kByEquation);
   }
   graph_.Merge(elimination.symbol, elimination.value, kByEquation);
-  const uint64_t filter = terms_[elimination.symbol].symbol_filter;
-  for (size_t index = 0; index < premises_.size(); ++index) {
-    if ((terms_[premises_[index]].symbol_filter & filter) == 0) continue;
+  for (const size_t index : premises_.Mentioning(elimination.symbol)) {
     const Id substituted = substitution_.Apply(premises_[index]);
-    if (substituted != premises_[index]) SetPremise(index, substituted);
+    premises_.Retire(index);
+    AddPremise(substituted);
   }
   const Polynomial value = Expand(terms_, elimination.value);
   if (values.has_low()) AddPremise(MakeNonNegative(terms_, value - values.low));
@@ -179,47 +176,13 @@ void Facts::NarrowOperands(const Term& term, const ValueSet& values, int depth) 
   }
 }
 
-std::vector<Id> Facts::PremisesFor(Id goal, size_t limit, bool with_nonlinear) const {
-  std::vector<Id> chosen;
-  uint64_t reached = terms_[goal].symbol_filter;
-  const auto choose = [&](bool with_new_symbols) {
-    uint64_t added = 0;
-    for (size_t i = premises_.size(); i > 0 && chosen.size() < limit; --i) {
-      const Id premise = premises_[i - 1];
-      const uint64_t filter = terms_[premise].symbol_filter;
-      if ((filter & reached) == 0 || (!with_new_symbols && (filter & ~reached) != 0)) continue;
-      if (terms_[premise].is_nonlinear && !with_nonlinear) continue;
-      if (std::find(chosen.begin(), chosen.end(), premise) != chosen.end()) continue;
-      chosen.push_back(premise);
-      added |= filter & ~reached;
-    }
-    reached |= added;
-    return added != 0;
-  };
-  choose(/*with_new_symbols=*/false);
-  while (choose(/*with_new_symbols=*/true)) {
-  }
-  return chosen;
-}
-
-std::vector<Id> Facts::AllPremises() const {
-  std::vector<Id> all = premises_;
-  std::erase(all, kTrue);
-  std::sort(all.begin(), all.end());
-  all.erase(std::unique(all.begin(), all.end()), all.end());
-  return all;
-}
-
 Facts::Mark Facts::Checkpoint() {
-  return {graph_.Checkpoint(), premises_.size(), replaced_.size(),
-          substitution_.eliminations().size(), enforced_.size()};
+  return {graph_.Checkpoint(), premises_.mark(), substitution_.eliminations().size(),
+          enforced_.size()};
 }
 
 void Facts::Rewind(const Mark& mark) {
-  for (; replaced_.size() > mark.replaced; replaced_.pop_back()) {
-    premises_[replaced_.back().first] = replaced_.back().second;
-  }
-  premises_.resize(mark.premises);
+  premises_.Rewind(mark.premises);
   enforced_.resize(mark.enforced);
   unsolved_.clear();
   substitution_.Rewind(mark.eliminations);

@@ -4,10 +4,10 @@
 
 #include <cstddef>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "egraph/egraph.h"
+#include "egraph/premises.h"
 #include "egraph/substitution.h"
 
 namespace dimsat::internal {
@@ -16,13 +16,13 @@ class Facts {
  public:
   struct Mark {
     EGraph::Mark graph;
-    size_t premises;
-    size_t replaced;
+    Premises::Mark premises;
     size_t eliminations;
     size_t enforced;
   };
 
-  explicit Facts(TermStore& terms) : terms_(terms), graph_(terms), substitution_(graph_) {}
+  explicit Facts(TermStore& terms)
+      : terms_(terms), graph_(terms), substitution_(graph_), premises_(terms) {}
 
   EGraph& graph() { return graph_; }
   Substitution& substitution() { return substitution_; }
@@ -34,11 +34,9 @@ class Facts {
   // Every form that an assumption has taken, oldest first.
   std::span<const Id> enforced() const { return enforced_; }
 
-  // Up to `limit` premises that are linked to `goal` by shared symbols, nearest first. Together
-  // with the graph's bounds on symbols, all the premises say as much as the assumptions, and they
-  // have no eliminated symbol.
-  std::vector<Id> PremisesFor(Id goal, size_t limit, bool with_nonlinear) const;
-  std::vector<Id> AllPremises() const;
+  // With the graph's bounds on symbols, they say as much as the assumptions. They have no
+  // eliminated symbol.
+  const Premises& premises() const { return premises_; }
 
   Mark Checkpoint();
   void Rewind(const Mark& mark);
@@ -47,7 +45,7 @@ class Facts {
   bool BoundsASymbol(const Term& fact);
   void Enforce(Id fact);
   void AddPremise(Id premise);
-  void SetPremise(size_t index, Id premise);
+  void BoundSymbol(const Term& bound, int depth);
   void SolvePremise(size_t index);
   void Eliminate(const Elimination& elimination);
   void MergeLargestMonomial(const Polynomial& zero);
@@ -57,8 +55,7 @@ class Facts {
   TermStore& terms_;
   EGraph graph_;
   Substitution substitution_;
-  std::vector<Id> premises_;
-  std::vector<std::pair<size_t, Id>> replaced_;  // The trail of premises_.
+  Premises premises_;
   std::vector<Id> enforced_;
   std::vector<size_t> unsolved_;
 };

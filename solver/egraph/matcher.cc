@@ -53,19 +53,21 @@ class Matcher {
   Matcher(const EGraph& graph, const CompiledRule& rule, Remainders remainders)
       : graph_(graph), terms_(graph.terms()), rule_(rule), remainders_(remainders) {}
 
-  bool Root(const Term& subject, Found found) {
+  bool Root(const Term& subject, const Partners& partners, Found found) {
     const Pattern& pattern = rule_.pattern;
     if (subject.kind <= Kind::kProduct || pattern.op == Op::kCeilDiv)
-      return Anchored(0, subject, {}, found);
+      return HasAnchors(subject) && Anchored(0, subject, {}, found);
     if (!IsVariadic(subject.kind)) return Node(pattern, subject, [&] { return found(match_, {}); });
-    for (const Id first : subject.operands()) {
+    const std::span<const Id> operands = subject.operands();
+    for (size_t place = 0; place < operands.size(); ++place) {
+      const Id first = operands[place];
       const bool stop = Any(pattern.operands[0], first, [&] {
-        const std::span<const Id> operands = subject.operands();
-        return std::any_of(operands.begin(), operands.end(), [&](Id second) {
-          return second != first && Any(pattern.operands[1], second, [&] {
-                   return found(match_, {Without(operands, first, second)});
-                 });
-        });
+        return std::ranges::any_of(
+            rule_.origin == RuleOrigin::kUser ? operands : partners.Of(place), [&](Id second) {
+              return second != first && Any(pattern.operands[1], second, [&] {
+                       return found(match_, {Without(operands, first, second)});
+                     });
+            });
       });
       if (stop) return true;
     }
@@ -73,12 +75,29 @@ class Matcher {
   }
 
  private:
+  Kind KindOf(const Pattern& anchor) const {
+    return IsExpanded(anchor) ? Kind::kDiv : KindMatchedBy(anchor.op);
+  }
+
+  // Spares a long sum the search for a second anchor at each match of the first.
+  bool HasAnchors(const Term& subject) const {
+    constexpr uint32_t kShortSum = 8;
+    if (subject.kind != Kind::kSum || subject.operand_count <= kShortSum) return true;
+    return std::ranges::all_of(rule_.anchors, [&](const Pattern* anchor) {
+      const Kind kind = KindOf(*anchor);
+      return std::ranges::any_of(subject.operands(), [&](Id monomial) {
+        return std::ranges::any_of(AtomsOf(terms_, monomial),
+                                   [&](Id atom) { return terms_[atom].kind == kind; });
+      });
+    });
+  }
+
   // Matches the anchors from `index` on with atoms of the sum. They need only bind the variables,
   // since the caller looks for the whole left side in the sum.
   bool Anchored(size_t index, const Term& subject, const Site& site, Found found) {
     if (index == rule_.anchors.size()) return found(match_, site);
     const Pattern& anchor = *rule_.anchors[index];
-    const Kind kind = IsExpanded(anchor) ? Kind::kDiv : KindMatchedBy(anchor.op);
+    const Kind kind = KindOf(anchor);
     for (size_t i = 0; i < (subject.kind == Kind::kSum ? subject.operand_count : 1); ++i) {
       const Summand summand = subject.kind == Kind::kSum
                                   ? Summand{subject.operand(i), subject.coefficients[i]}
@@ -340,8 +359,9 @@ class Matcher {
 }  // namespace
 
 bool ForEachMatch(const EGraph& graph, const CompiledRule& rule, Id subject, Remainders remainders,
+                  const Partners& partners,
                   absl::FunctionRef<bool(const Match&, const Site&)> found) {
-  return Matcher(graph, rule, remainders).Root(graph.terms()[subject], found);
+  return Matcher(graph, rule, remainders).Root(graph.terms()[subject], partners, found);
 }
 
 }  // namespace dimsat::internal

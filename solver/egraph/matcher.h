@@ -6,6 +6,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "egraph/egraph.h"
+#include "egraph/partners.h"
 #include "egraph/pattern.h"
 
 namespace dimsat::internal {
@@ -20,7 +21,9 @@ struct Site {
 };
 
 // Calls `found` for each way that the left side of `rule` matches `subject`, until it returns true.
+// Of the operands of a min or the like, it takes two only if `partners` pairs them.
 bool ForEachMatch(const EGraph& graph, const CompiledRule& rule, Id subject, Remainders remainders,
+                  const Partners& partners,
                   absl::FunctionRef<bool(const Match&, const Site&)> found);
 
 }  // namespace dimsat::internal

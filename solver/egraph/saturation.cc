@@ -27,6 +27,7 @@ void Saturation::SaturateNode(Id term) {
     const NestedCall call(depth_);
     for (const Id operand : node.operands()) SaturateClass(operand);
     if (graph_.IsStale(term) || (node.kind == Kind::kDiv && Cancel(node))) return;
+    const Partners partners(graph_, facts_.premises(), node);
     for (const size_t index : options_.rules.For(node.kind)) {
       const CompiledRule& rule = options_.rules[index];
       if (rule.origin == RuleOrigin::kIndices && options_.remainders != Remainders::kWhole)
@@ -34,7 +35,7 @@ void Saturation::SaturateNode(Id term) {
       const auto attempt = [&](const Match& match, const Site& site) {
         return exhausted() || Try(index, term, match, site);
       };
-      if (ForEachMatch(graph_, rule, term, options_.remainders, attempt)) return;
+      if (ForEachMatch(graph_, rule, term, options_.remainders, partners, attempt)) return;
     }
   } catch (const LimitExceeded&) {
     facts_.Settle();
@@ -48,7 +49,8 @@ bool Saturation::Cancel(const Term& quotient) {
   const Id cancelled =
       Intern(terms_, MakeDivByNonZero(terms_, Expand(terms_, quotient.operand(0)), divisor));
   if (cancelled == quotient.id) return false;
-  if (!graph_.IsKnownNonZero(quotient.operand(1)) && !proves_(MakeNonZero(terms_, divisor))) {
+  if (!graph_.IsKnownNonZero(quotient.operand(1)) &&
+      !proves_(MakeNonZero(terms_, divisor), Kind::kDiv)) {
     return false;
   }
   graph_.Merge(quotient.id, cancelled, kByCancelling);
@@ -63,7 +65,14 @@ Id Saturation::Side(std::span<const Instruction> code, const Match& match) {
 // The multiple of `left` that lies inside the sum `subject`, if all its summands are there.
 std::optional<Polynomial> Saturation::Cofactor(const Polynomial& left, Id subject,
                                                const Site& site) {
-  const Polynomial sum = Expand(terms_, subject);
+  const Term& sum = terms_[subject];
+  const auto is_in_sum = [&](const Summand& part) {
+    if (sum.kind != Kind::kSum) return part == Summand{subject, 1};
+    const std::span<const Id> monomials = sum.operands();
+    const auto place = std::ranges::lower_bound(monomials, part.monomial);
+    return place != monomials.end() &&
+           part == Summand{*place, sum.coefficients[place - monomials.begin()]};
+  };
   for (const auto& [monomial, coefficient] : left.summands) {
     const std::span<const Id> atoms = AtomsOf(terms_, monomial);
     if (std::find(atoms.begin(), atoms.end(), site.atom) == atoms.end()) continue;
@@ -71,8 +80,7 @@ std::optional<Polynomial> Saturation::Cofactor(const Polynomial& left, Id subjec
     if (!rest || !Divides(coefficient, site.summand.coefficient)) continue;
     Polynomial cofactor = Polynomial::Single(*rest, site.summand.coefficient / coefficient);
     const Polynomial found = Multiply(terms_, cofactor, left);
-    if ((sum - found).summands.size() + found.summands.size() == sum.summands.size())
-      return cofactor;
+    if (std::ranges::all_of(found.summands, is_in_sum)) return cofactor;
   }
   return std::nullopt;
 }
@@ -86,9 +94,11 @@ bool Saturation::Try(size_t index, Id subject, const Match& match, const Site& s
     if (!cofactor) return false;
   }
   graph_.terms().interruption().Poll();
-  --options_.matches;
+  // Work on a guard grows with the term, so a long one counts as many matches.
+  constexpr uint32_t kNodesPerMatch = 128;
+  options_.matches -= 1 + terms_[subject].size / kNodesPerMatch;
   const Partial guard = Instantiate(terms_, rule.guard, match, stack_);
-  if (!proves_(MakeAnd(terms_, guard.defined, guard.term))) return false;
+  if (!proves_(MakeAnd(terms_, guard.defined, guard.term), terms_[subject].kind)) return false;
 
   Id before = Side(rule.left, match);
   Id after = Side(rule.right, match);

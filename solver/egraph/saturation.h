@@ -15,8 +15,11 @@ namespace dimsat::internal {
 
 class Saturation {
  public:
+  static constexpr uint64_t kStampsPerVersion = 4;
+
   struct Options {
-    // Nodes that carry this stamp, or one more, are not visited again.
+    // Nodes that carry this stamp, or a greater one of its kStampsPerVersion, are not visited
+    // again.
     uint64_t stamp;
     int64_t matches;
     const RuleBook& rules;
@@ -26,8 +29,10 @@ class Saturation {
     Remainders remainders = Remainders::kExpanded;
   };
 
-  // `proves` is asked about each guard.
-  Saturation(Facts& facts, const Options& options, absl::FunctionRef<bool(Id)> proves)
+  // Asked about each guard, with the kind of the term that would be rewritten.
+  using Proves = absl::FunctionRef<bool(Id, Kind)>;
+
+  Saturation(Facts& facts, const Options& options, Proves proves)
       : facts_(facts),
         graph_(facts.graph()),
         terms_(graph_.terms()),
@@ -41,7 +46,10 @@ class Saturation {
   bool exhausted() const { return options_.matches <= 0; }
 
  private:
-  bool IsDone(Id term) const { return graph_.StampOf(term) - options_.stamp <= 1; }
+  bool IsDone(Id term) const {
+    return graph_.StampOf(term) - options_.stamp <
+           kStampsPerVersion - options_.stamp % kStampsPerVersion;
+  }
   bool Cancel(const Term& quotient);
   bool Try(size_t index, Id subject, const Match& match, const Site& site);
   std::optional<Polynomial> Cofactor(const Polynomial& left, Id subject, const Site& site);
@@ -51,7 +59,7 @@ class Saturation {
   EGraph& graph_;
   TermStore& terms_;
   Options options_;
-  absl::FunctionRef<bool(Id)> proves_;
+  Proves proves_;
   std::vector<Operand> stack_;
   uint32_t depth_ = 0;
 };

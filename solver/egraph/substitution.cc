@@ -6,6 +6,26 @@
 #include "absl/strings/str_cat.h"
 
 namespace dimsat::internal {
+namespace {
+
+// Eliminating a symbol rewrites the values of all that depend on it. Up to this many, that cost
+// has no say in the choice.
+constexpr int64_t kFewDependents = 32;
+
+}  // namespace
+
+int64_t Substitution::DependentsOf(Id symbol) const {
+  const auto index = static_cast<size_t>(terms_[symbol].constant);
+  return index < dependents_.size() ? dependents_[index] : 0;
+}
+
+void Substitution::CountDependents(const Elimination& elimination, int64_t sign) {
+  if (terms_[elimination.value].is_constant()) return;
+  const int64_t count = std::min<int64_t>(DependentsOf(elimination.symbol) + 1, INT32_MAX);
+  dependents_.resize(std::max(dependents_.size(), terms_.symbols().size()));
+  for (const Id symbol : terms_.SymbolsOf({&elimination.value, 1}))
+    dependents_[static_cast<size_t>(terms_[symbol].constant)] += sign * count;
+}
 
 bool Substitution::IsFresh(Id symbol) const {
   const auto found = by_auxiliary_.find(symbol);
@@ -18,6 +38,9 @@ std::optional<Elimination> Substitution::Solve(const Polynomial& zero) {
   const Ids symbols = terms_.SymbolsOf(std::array{Intern(terms_, zero)});
   const bool has_fresh =
       std::any_of(symbols.begin(), symbols.end(), [&](Id id) { return IsFresh(id); });
+  // A running total would make each value longer than the last, so now and then one stays free.
+  const auto is_busy = [&](Id symbol) { return DependentsOf(symbol) > kFewDependents; };
+  if (std::ranges::count_if(symbols, is_busy) > kFewDependents) return std::nullopt;
   Ids candidates;
   for (const auto& [monomial, coefficient] : zero.summands) {
     if (terms_[monomial].kind == Kind::kSymbol && Magnitude(coefficient) == 1 &&
@@ -37,29 +60,33 @@ std::optional<Elimination> Substitution::Solve(const Polynomial& zero) {
     by_auxiliary_[found->auxiliary] = eliminations_.size();
     auxiliary_filter_ |= terms_[found->auxiliary].symbol_filter;
   }
+  CountDependents(*found, 1);
   eliminations_.push_back(*found);
   applied_.clear();
   return found;
 }
 
-// Of `total == past + seq`, it is total that goes: the others would need a subtraction.
+// Of `total == past + seq`, it is total that goes: the others would need a subtraction. As in a
+// union by size, though, one with far more dependents than another stays.
 std::optional<Elimination> Substitution::SolveDirectly(const Polynomial& zero,
                                                        const Ids& candidates) {
-  std::optional<Elimination> best;
-  bool best_subtracts = true;
+  int64_t fewest = INT32_MAX;
+  for (const Id symbol : candidates) fewest = std::min(fewest, DependentsOf(symbol));
+  const auto positive =
+      std::ranges::count_if(zero.summands, [](const Summand& s) { return s.coefficient > 0; });
+  absl::InlinedVector<std::tuple<bool, bool, Id>, 4> ranked;
   for (const Id symbol : candidates) {
-    const Polynomial value = Isolate(zero, symbol);
-    const Id id = Intern(terms_, value);
-    if (terms_.Contains(id, symbol)) continue;
-    const bool subtracts =
-        !IsFresh(symbol) &&
-        std::any_of(value.summands.begin(), value.summands.end(),
-                    [](const Summand& summand) { return summand.coefficient < 0; });
-    if (subtracts && !best_subtracts) continue;
-    best = {symbol, id};
-    best_subtracts = subtracts;
+    const auto same_sign =
+        zero.CoefficientOf(symbol) > 0 ? positive : std::ssize(zero.summands) - positive;
+    ranked.emplace_back(DependentsOf(symbol) <= 2 * fewest + kFewDependents,
+                        IsFresh(symbol) || same_sign == 1, symbol);
   }
-  return best;
+  std::sort(ranked.rbegin(), ranked.rend());
+  for (const auto& [is_light, adds, symbol] : ranked) {
+    const Id value = Intern(terms_, Isolate(zero, symbol));
+    if (!terms_.Contains(value, symbol)) return Elimination{symbol, value};
+  }
+  return std::nullopt;
 }
 
 std::optional<Elimination> Substitution::SolveDivisibility(const Polynomial& zero, Id symbol) {
@@ -165,6 +192,7 @@ const Elimination* Substitution::EliminationOf(Id symbol) const {
 
 void Substitution::Rewind(size_t count) {
   for (; eliminations_.size() > count; eliminations_.pop_back()) {
+    CountDependents(eliminations_.back(), -1);
     by_symbol_.erase(eliminations_.back().symbol);
     by_auxiliary_.erase(eliminations_.back().auxiliary);
   }

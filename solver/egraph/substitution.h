@@ -40,6 +40,8 @@ class Substitution {
 
  private:
   bool IsFresh(Id symbol) const;
+  int64_t DependentsOf(Id symbol) const;
+  void CountDependents(const Elimination& elimination, int64_t sign);
   std::optional<Elimination> SolveDirectly(const Polynomial& zero, const Ids& candidates);
   std::optional<Elimination> SolveDivisibility(const Polynomial& zero, Id symbol);
   Id RemakeCancelling(Id term, const Ids& operands);
@@ -51,6 +53,8 @@ class Substitution {
   std::vector<Elimination> eliminations_;
   absl::flat_hash_map<Id, size_t> by_symbol_;
   absl::flat_hash_map<Id, size_t> by_auxiliary_;
+  // By a symbol's index: about how many eliminated symbols have it in their values.
+  std::vector<int64_t> dependents_;
   uint64_t eliminated_filter_ = 0;
   uint64_t auxiliary_filter_ = 0;
   TermMap applied_;

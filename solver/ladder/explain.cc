@@ -4,39 +4,13 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
+#include "ladder/minimize.h"
 #include "terms/tape.h"
 #include "text/printer.h"
 #include "text/syntax.h"
 
 namespace dimsat::internal {
 namespace {
-
-void AssumeAll(Prover& prover, std::span<const Partial> assumptions) {
-  for (const Partial& fact : assumptions) prover.Assume(fact);
-}
-
-// Drops runs of assumptions, halving their length, for as long as `suffices` holds of the rest.
-std::vector<Partial> Minimize(Prover& prover, absl::FunctionRef<bool(Prover&)> suffices) {
-  std::vector<Partial> kept(prover.assumptions().begin(), prover.assumptions().end());
-  for (size_t run = kept.size(); run > 0; run /= 2) {
-    for (size_t start = 0; start < kept.size();) {
-      std::vector<Partial> fewer = kept;
-      const auto at = [&](size_t index) {
-        return fewer.begin() + static_cast<ptrdiff_t>(std::min(index, fewer.size()));
-      };
-      fewer.erase(at(start), at(start + run));
-      const ScratchTerms scratch(prover.workspace().terms);
-      Prover trial(prover.workspace());
-      AssumeAll(trial, fewer);
-      if (suffices(trial)) {
-        kept = std::move(fewer);
-      } else {
-        start += run;
-      }
-    }
-  }
-  return kept;
-}
 
 std::string Statement(TermStore& terms, const Equality& equality) {
   const std::string from = Print(terms, equality.from);
@@ -142,7 +116,7 @@ void ShrinkWitness(Prover& prover, Partial claim, Binding& witness) {
 }
 
 std::vector<Partial> ConflictingAssumptions(Prover& prover) {
-  return Conflicts(prover) ? Minimize(prover, Conflicts) : std::vector<Partial>();
+  return Conflicts(prover) ? Minimize(prover, {kFalse}, Conflicts) : std::vector<Partial>();
 }
 
 Explanation ExplainVerdict(Prover& prover, Partial claim, Witnesses witnesses) {
@@ -157,7 +131,7 @@ Explanation ExplainVerdict(Prover& prover, Partial claim, Witnesses witnesses) {
       AddFailingSides(prover, claim.term, explanation);
     } else if (explanation.verdict.proved()) {
       const auto proves = [&](Prover& trial) { return trial.Prove(claim).proved(); };
-      used = Minimize(prover, proves);
+      used = Minimize(prover, claim, proves);
       needless = NeedlessTrust(workspace, used, proves);
       const RulesOff without(workspace.rules, needless);
       explanation.steps = StepsOf(workspace, used, claim);

@@ -11,15 +11,12 @@
 namespace dimsat::internal {
 namespace {
 
-// Most false claims fail at one of the first bindings.
-constexpr int64_t kFirstSamples = 8;
 // Shares of the budgets, for the attempts that come before the full one.
 constexpr int64_t kQuickRewriteShare = 32;
-constexpr int64_t kQuickLinearShare = 40;
-constexpr size_t kQuickPremises = 16;
-constexpr size_t kFullPremises = 256;
-
-int64_t Share(int64_t budget, int64_t share) { return budget / share + (budget > 0 ? 1 : 0); }
+constexpr size_t kSampledConstraints = 256;
+// Once this many guards of one saturation have run out of steps, the e-graph alone decides the
+// rest.
+constexpr int64_t kMaxGiveUps = 16;
 
 }  // namespace
 
@@ -36,10 +33,11 @@ Prover::Prover(Workspace& workspace)
 }
 
 void Prover::ForgetAnswers() {
-  version_ = last_version_ += 4;
+  version_ = last_version_ += Saturation::kStampsPerVersion;
   unproved_.clear();
   unproved_claims_.clear();
   simplified_.clear();
+  simplified_with_smt_.clear();
   model_.reset();
 }
 
@@ -116,7 +114,7 @@ void Prover::Enforce(Partial fact) {
 }
 
 void Prover::SaturateAssumptions(size_t first) {
-  const auto proves = [&](Id guard) { return Canonical(guard) == kTrue; };
+  const auto proves = [&](Id guard, Kind) { return Canonical(guard) == kTrue; };
   Saturation saturation(facts_, {version_, Share(budgets_.rewrites, 8), workspace_.rules, firings_},
                         proves);
   for (size_t i = first; i < facts_.enforced().size() && !saturation.exhausted(); ++i) {
@@ -126,7 +124,7 @@ void Prover::SaturateAssumptions(size_t first) {
 
 Id Prover::Canonical(Id term) {
   if (terms_[term].is_constant()) return term;
-  if (!graph_.Has(term)) {
+  if (!graph_.IsCurrent(term)) {
     graph_.Add(term);
     facts_.Settle();
   }
@@ -134,15 +132,17 @@ Id Prover::Canonical(Id term) {
 }
 
 // False if the budget ran out.
-bool Prover::Saturate(Id term, Effort effort, int64_t matches, Remainders remainders) {
-  const auto proves = [&](Id guard) {
-    return effort == Effort::kDeep ? Holds(guard) : Canonical(guard) == kTrue;
+bool Prover::Saturate(Id term, Effort effort, int64_t matches, Remainders remainders,
+                      SmtAllowance* smt) {
+  const int64_t last_give_up = give_ups_ + kMaxGiveUps;
+  const auto proves = [&](Id guard, Kind kind) {
+    if (effort == Effort::kShallow || give_ups_ >= last_give_up) return Canonical(guard) == kTrue;
+    const bool chooses = kind == Kind::kMin || kind == Kind::kMax || kind == Kind::kSelect;
+    return Holds(guard, chooses ? smt : nullptr);
   };
+  const uint64_t stamp = version_ + static_cast<uint64_t>(effort) + (smt != nullptr ? 1 : 0);
   Canonical(term);
-  Saturation saturation(
-      facts_,
-      {version_ + static_cast<uint64_t>(effort), matches, workspace_.rules, firings_, remainders},
-      proves);
+  Saturation saturation(facts_, {stamp, matches, workspace_.rules, firings_, remainders}, proves);
   saturation.SaturateClass(term);
   return !saturation.exhausted();
 }
@@ -153,59 +153,54 @@ Id Prover::SaturateIndex(Id term) {
   return graph_.Find(term);
 }
 
-std::vector<Id> Prover::ConstraintsAgainst(Id claim, Effort effort) {
+Id Prover::GoalAgainst(Id claim) {
   // A claim that is false everywhere still needs a binding that meets the assumptions.
   const Id current = Canonical(claim) == kFalse ? claim : graph_.Find(claim);
-  const Id goal = facts_.substitution().Apply(MakeNot(terms_, current));
-  std::vector<Id> constraints =
-      effort == Effort::kDeep ? facts_.PremisesFor(goal, kFullPremises, /*with_nonlinear=*/true)
-                              : facts_.PremisesFor(goal, kQuickPremises, terms_[goal].is_nonlinear);
-  constraints.insert(constraints.begin(), goal);
-  return constraints;
+  return facts_.substitution().Apply(MakeNot(terms_, current));
 }
 
-// The method that suits the goal goes first. Steps in a radix are the cheaper ones.
-SearchResult Prover::Deduce(std::span<const Id> constraints, int64_t share) {
-  const Problem problem{graph_, constraints};
-  const bool is_nonlinear = terms_[constraints[0]].is_nonlinear;
-  for (const bool in_radix : {is_nonlinear, !is_nonlinear}) {
-    SearchResult result = in_radix
-                              ? ReasonInRadix(problem, Share(budgets_.linear_steps, 1 + share / 8))
-                              : ReasonLinearly(problem, Share(budgets_.linear_steps, share));
-    if (result.finding != Finding::kGaveUp) return result;
-  }
-  return {};
+// The goal, and every premise that is connected to it.
+std::vector<Id> Prover::ConstraintsAgainst(Id claim) {
+  const Id goal = GoalAgainst(claim);
+  return std::move(facts_.premises().Near(goal, Premises::Sort::kAny).After(goal));
 }
 
-bool Prover::Holds(Id predicate) {
+bool Prover::Holds(Id predicate, SmtAllowance* smt) {
   Absorb();
   const Id canonical = Canonical(predicate);
   if (canonical == kTrue || graph_.contradictory()) return true;
-  if (canonical == kFalse || unproved_.contains(canonical)) return false;
-  const std::vector<Id> constraints = ConstraintsAgainst(canonical, Effort::kShallow);
-  const Problem problem{graph_, constraints};
-  if (Sample(problem, 0, std::min(kFirstSamples, budgets_.samples)).finding == Finding::kSolution ||
-      Deduce(constraints, kQuickLinearShare).finding != Finding::kNoSolution) {
-    unproved_.insert(canonical);
+  if (canonical == kFalse) return false;
+  const QuickSearch search(graph_, facts_.premises(), budgets_);
+  const auto known = unproved_.find(canonical);
+  Impression impression =
+      known != unproved_.end() ? known->second : search.At(GoalAgainst(canonical));
+  if (impression == Impression::kOutOfSteps && known == unproved_.end()) ++give_ups_;
+  const bool goes_on = smt != nullptr && smt->points > 0 && impression > Impression::kLikelyFalse;
+  if (goes_on) {
+    const bool proved = search.RulesOutWithSmt(GoalAgainst(canonical), workspace_.smt, *smt);
+    impression = proved ? Impression::kProved : Impression::kLikelyFalse;
+  }
+  if (impression != Impression::kProved) {
+    unproved_[canonical] = impression;
     return false;
   }
-  graph_.Merge(canonical, kTrue, kByLinearReasoning);
+  graph_.Merge(canonical, kTrue, goes_on ? kBySmt : kByLinearReasoning);
   facts_.Settle();
   return true;
 }
 
-bool Prover::Proves(Partial claim) {
+bool Prover::Proves(Partial claim, SmtAllowance* smt) {
   if (claim.term == kTrue) return true;
   Absorb();
   try {
     const Id implication = MakeOr(terms_, MakeNot(terms_, claim.defined), claim.term);
     if (Canonical(implication) == kTrue || graph_.contradictory()) return true;
-    if (unproved_claims_.contains(implication)) return false;
+    if (smt == nullptr && unproved_claims_.contains(implication)) return false;
     bool proved = false;
     {
       const Supposing defined(*this, claim.defined);
       Saturate(claim.term, Effort::kShallow, Share(budgets_.rewrites, kQuickRewriteShare));
-      proved = Holds(claim.term);
+      proved = Holds(claim.term, smt);
     }
     if (proved) {
       graph_.Merge(implication, kTrue, kByLinearReasoning);
@@ -250,40 +245,44 @@ Verdict Prover::Prove(Partial claim, Witnesses witnesses) {
   return verdict;
 }
 
+std::optional<Verdict> Prover::TrySamples(std::span<const Id> constraints, int64_t first,
+                                          int64_t last, Partial claim) {
+  const std::span<const Id> nearest =
+      constraints.first(std::min(constraints.size(), kSampledConstraints));
+  return Conclude(Sample({graph_, nearest}, first, last), Rung::kSampling, claim);
+}
+
+std::optional<Verdict> Prover::TryDeduction(std::span<const Id> constraints, int64_t share,
+                                            Partial claim) {
+  return Conclude(Deduce({graph_, constraints}, budgets_.linear_steps, share), Rung::kLinear,
+                  claim);
+}
+
 std::optional<Verdict> Prover::FirstPass(Partial claim) {
   if (claim.term == kTrue) return Verdict{Outcome::kProved, Rung::kNormalForm};
   if (IsProved(claim.term)) return Verdict{Outcome::kProved, Rung::kEGraph};
-  std::vector<Id> constraints = ConstraintsAgainst(claim.term, Effort::kDeep);
   const int64_t samples = std::min(kFirstSamples, budgets_.samples);
-  if (auto verdict = Conclude(Sample({graph_, constraints}, 0, samples), Rung::kSampling, claim)) {
-    return verdict;
-  }
+  if (auto verdict = TrySamples(ConstraintsAgainst(claim.term), 0, samples, claim)) return verdict;
   Saturate(claim.term, Effort::kShallow, Share(budgets_.rewrites, kQuickRewriteShare));
   if (IsProved(claim.term)) return Verdict{Outcome::kProved, Rung::kEGraph};
-  constraints = ConstraintsAgainst(claim.term, Effort::kDeep);
+  const std::vector<Id> constraints = ConstraintsAgainst(claim.term);
   // A false claim about products often fails only in a corner, which is cheaper to find by trying.
   const int64_t more = terms_[constraints[0]].is_nonlinear ? Share(budgets_.samples, 4) : 0;
-  if (auto verdict =
-          Conclude(Sample({graph_, constraints}, samples, more), Rung::kSampling, claim)) {
-    return verdict;
-  }
-  return Conclude(Deduce(constraints, kQuickLinearShare), Rung::kLinear, claim);
+  if (auto verdict = TrySamples(constraints, samples, more, claim)) return verdict;
+  return TryDeduction(constraints, kQuickLinearShare, claim);
 }
 
 Verdict Prover::Climb(Partial claim) {
   if (auto verdict = FirstPass(claim)) return *std::move(verdict);
-  std::vector<Id> constraints = ConstraintsAgainst(claim.term, Effort::kDeep);
-  if (auto verdict = Conclude(Sample({graph_, constraints}, kFirstSamples, budgets_.samples),
-                              Rung::kSampling, claim)) {
+  std::vector<Id> constraints = ConstraintsAgainst(claim.term);
+  if (auto verdict = TrySamples(constraints, kFirstSamples, budgets_.samples, claim)) {
     return *std::move(verdict);
   }
 
   const bool saturated = Saturate(claim.term, Effort::kDeep, budgets_.rewrites);
   if (IsProved(claim.term)) return {Outcome::kProved, Rung::kEGraph};
-  constraints = ConstraintsAgainst(claim.term, Effort::kDeep);
-  if (auto verdict = Conclude(Deduce(constraints, /*share=*/1), Rung::kLinear, claim)) {
-    return *std::move(verdict);
-  }
+  constraints = ConstraintsAgainst(claim.term);
+  if (auto verdict = TryDeduction(constraints, /*share=*/1, claim)) return *std::move(verdict);
 
   Smt& smt = workspace_.smt;
   if (auto verdict = Conclude(smt.Solve({graph_, constraints}, budgets_), Rung::kSmt, claim)) {
@@ -298,7 +297,7 @@ std::optional<Verdict> Prover::Conclude(SearchResult result, Rung rung, Partial 
   if (result.finding == Finding::kGaveUp) return std::nullopt;
   if (auto verdict = Counterexample(result.solution, rung, claim)) return verdict;
   // The search saw only the premises near the claim. The rest need values too.
-  const Point& others = ModelOfAssumptions(/*use_smt=*/true).solution;
+  const Point& others = ModelOfAssumptions(/*use_smt=*/true).point();
   result.solution.insert(result.solution.end(), others.begin(), others.end());
   return Counterexample(result.solution, rung, claim);
 }
@@ -391,56 +390,42 @@ bool Prover::Refutes(const Binding& binding, Partial claim, const Point& wide) {
   return true;
 }
 
-const SearchResult& Prover::ModelOfAssumptions(bool use_smt) {
-  const auto is_open = [&] { return !model_ || model_->finding == Finding::kGaveUp; };
-  if (!is_open()) return *model_;
-  const std::vector<Id> premises = facts_.AllPremises();
-  const Problem problem{graph_, premises};
-  const auto attempt = [&](Rung rung, SearchResult result) {
-    model_by_ = rung;
-    model_ = std::move(result);
-    return !is_open();
-  };
-  if (premises.empty()) return model_.emplace(SearchResult{Finding::kSolution});
-  const bool found =
-      !model_ &&
-      (attempt(Rung::kSampling, Sample(problem, 0, std::min(kFirstSamples, budgets_.samples))) ||
-       attempt(Rung::kLinear, ReasonLinearly(problem, Share(budgets_.linear_steps, 8))) ||
-       attempt(Rung::kSampling, Sample(problem, kFirstSamples, budgets_.samples)));
-  if (!found && use_smt) attempt(Rung::kSmt, workspace_.smt.Solve(problem, budgets_));
+const Model& Prover::ModelOfAssumptions(bool use_smt) {
+  if (!model_) model_.emplace(graph_, facts_.premises(), budgets_);
+  if (use_smt) model_->Finish(graph_, workspace_.smt, budgets_);
   return *model_;
 }
 
 std::optional<Rung> Prover::Contradiction(bool use_smt) try {
   Absorb();
   if (graph_.contradictory()) return Rung::kEGraph;
-  if (ModelOfAssumptions(use_smt).finding == Finding::kNoSolution) return model_by_;
-  return std::nullopt;
+  return ModelOfAssumptions(use_smt).ruled_out_by();
 } catch (const LimitExceeded&) {
   return std::nullopt;
 }
 
-Id Prover::SimplifyTotal(Id term) {
+Id Prover::SimplifyTotal(Id term, SmtAllowance* smt) {
   if (terms_[term].is_constant() || graph_.contradictory()) return term;
-  if (const auto found = simplified_.find(term); found != simplified_.end()) return found->second;
-  Saturate(term, Effort::kDeep, budgets_.rewrites);
+  TermMap& simplified = smt != nullptr ? simplified_with_smt_ : simplified_;
+  if (const auto found = simplified.find(term); found != simplified.end()) return found->second;
+  Saturate(term, Effort::kDeep, budgets_.rewrites, Remainders::kExpanded, smt);
   Id result = kFalse;
   if (!terms_[term].is_predicate() || Holds(term) || !Holds(MakeNot(terms_, term))) {
     result = Extract(facts_, term);
   }
-  return simplified_[term] = graph_.contradictory() ? term : result;
+  return simplified[term] = graph_.contradictory() ? term : result;
 }
 
-Partial Prover::Simplify(Partial expression) {
+Partial Prover::Simplify(Partial expression, SmtAllowance* smt) {
   Absorb();
   try {
     if (expression.defined == kTrue && !terms_[expression.term].may_be_undefined) {
-      const Id result = SimplifyTotal(expression.term);
+      const Id result = SimplifyTotal(expression.term, smt);
       if (!terms_[result].may_be_undefined) return {result};
     }
     const bool always_defined = Holds(expression.defined);
     const Supposing defined(*this, expression.defined);
-    const Id simplest = SimplifyTotal(expression.term);
+    const Id simplest = SimplifyTotal(expression.term, smt);
     // Total division may have made a guard look redundant.
     for (const Id result : {simplest, expression.term}) {
       const Id needed = DefinedAsPrinted(terms_, result);

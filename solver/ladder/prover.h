@@ -12,6 +12,8 @@
 #include "dimsat/verdict.h"
 #include "egraph/facts.h"
 #include "egraph/rule_book.h"
+#include "ladder/model.h"
+#include "ladder/quick_search.h"
 #include "search/problem.h"
 #include "search/smt.h"
 #include "terms/operation.h"
@@ -49,12 +51,13 @@ class Prover {
   void ForgetAnswers();
 
   Verdict Prove(Partial claim, Witnesses witnesses = Witnesses::k64Bits);
-  bool Proves(Partial claim);
+  // This, Simplify and Holds call Z3 only if they are given an allowance.
+  bool Proves(Partial claim, SmtAllowance* smt = nullptr);
   // The result is defined wherever `expression` is.
-  Partial Simplify(Partial expression);
+  Partial Simplify(Partial expression, SmtAllowance* smt = nullptr);
   ValueSet Bounds(Id term);
   // Decides a guard: quickly, and without saturating. This and the next throw LimitExceeded.
-  bool Holds(Id predicate);
+  bool Holds(Id predicate, SmtAllowance* smt = nullptr);
   // Saturates `term` with the rules for indices too, and gives its representative.
   Id SaturateIndex(Id term);
   // The rung that shows the assumptions to contradict each other, if one does.
@@ -72,7 +75,7 @@ class Prover {
   std::span<const int64_t> rule_firings() const { return firings_; }
 
  private:
-  // Deep saturation proves guards by linear reasoning too, and a deep search takes more premises.
+  // Deep saturation proves guards by linear reasoning too.
   enum class Effort : uint8_t { kShallow, kDeep };
 
   struct Level {
@@ -91,20 +94,24 @@ class Prover {
   std::optional<Verdict> FirstPass(Partial claim);
   const CompiledRule* RuleAgainstWitness(Partial claim) const;
   Verdict Climb(Partial claim);
-  SearchResult Deduce(std::span<const Id> constraints, int64_t share);
+  std::optional<Verdict> TrySamples(std::span<const Id> constraints, int64_t first, int64_t last,
+                                    Partial claim);
+  std::optional<Verdict> TryDeduction(std::span<const Id> constraints, int64_t share,
+                                      Partial claim);
   std::optional<Verdict> Conclude(SearchResult result, Rung rung, Partial claim);
   std::optional<Verdict> Counterexample(const Point& point, Rung rung, Partial claim);
   Binding Complete(const Point& point, Partial claim, Point& wide);
   std::vector<Id> RootsOf(Partial claim) const;
-  const SearchResult& ModelOfAssumptions(bool use_smt);
+  const Model& ModelOfAssumptions(bool use_smt);
 
   Id Canonical(Id term);
   bool IsProved(Id claim) { return Canonical(claim) == kTrue || graph_.contradictory(); }
   bool Saturate(Id term, Effort effort, int64_t matches,
-                Remainders remainders = Remainders::kExpanded);
+                Remainders remainders = Remainders::kExpanded, SmtAllowance* smt = nullptr);
   void SaturateAssumptions(size_t first);
-  std::vector<Id> ConstraintsAgainst(Id claim, Effort effort);
-  Id SimplifyTotal(Id term);
+  Id GoalAgainst(Id claim);
+  std::vector<Id> ConstraintsAgainst(Id claim);
+  Id SimplifyTotal(Id term, SmtAllowance* smt);
 
   Workspace& workspace_;
   TermStore& terms_;
@@ -120,17 +127,18 @@ class Prover {
   Witnesses witnesses_ = Witnesses::k64Bits;
   std::vector<Level> levels_;
   std::vector<int64_t> firings_;
+  int64_t give_ups_ = 0;  // Quick searches that ran out of steps.
 
   // Differs for each set of assumptions and budgets, in steps that leave room for an Effort.
   uint64_t version_ = 4;
   uint64_t last_version_ = 4;
 
   // Answers that hold only for this version. Proofs are kept in the e-graph.
-  absl::flat_hash_set<Id> unproved_;
+  absl::flat_hash_map<Id, Impression> unproved_;
   absl::flat_hash_set<Id> unproved_claims_;
   TermMap simplified_;
-  std::optional<SearchResult> model_;
-  Rung model_by_ = Rung::kSampling;
+  TermMap simplified_with_smt_;
+  std::optional<Model> model_;
 };
 
 // Assumes a condition for the length of a query, such as that its expression is defined.

@@ -130,7 +130,8 @@ class RuleCheck {
     };
     if (left == At(rule_.right, generic).term ||
         (rule_.CanMatch(terms_[left].kind) && !terms_[left].is_constant() &&
-         ForEachMatch(EGraph(terms_), rule_, left, Remainders::kExpanded, is_itself))) {
+         ForEachMatch(EGraph(terms_), rule_, left, Remainders::kExpanded, Partners(terms_[left]),
+                      is_itself))) {
       return absl::OkStatus();
     }
     return absl::InvalidArgumentError(absl::StrFormat(

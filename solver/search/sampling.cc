@@ -11,16 +11,24 @@ class Sampler {
   Sampler(const Problem& problem, const Tape& tape, uint64_t seed)
       : constants_(tape.Constants()), state_(seed * 0x2545F4914F6CDD1D) {
     for (const Id symbol : tape.unknowns()) ranges_.push_back(problem.graph.ValuesOf(symbol));
+    latest_ =
+        static_cast<size_t>(std::ranges::max_element(tape.unknowns()) - tape.unknowns().begin());
   }
 
   // The first bindings are the same for every symbol; later ones change the best so far.
   void Draw(int64_t number, std::span<Int> values) {
     constexpr std::array<Int, 3> kFirst = {0, 1, 2};
+    // Many symbols seldom agree by chance, so next all but the latest do.
+    constexpr size_t kFewSymbols = 6;
+    constexpr std::array<std::pair<Int, Int>, 4> kOddOneOut = {{{1, 2}, {2, 1}, {2, 3}, {3, 2}}};
+    const auto odd = static_cast<size_t>(number) - kFirst.size();
     const bool mutate = number % 2 == 1 && number > 8;
     const size_t changed = values.empty() ? 0 : Below(values.size());
     for (size_t i = 0; i < values.size(); ++i) {
       if (number < std::ssize(kFirst)) {
         values[i] = ranges_[i].Snap(kFirst[static_cast<size_t>(number)]);
+      } else if (odd < kOddOneOut.size() && values.size() > kFewSymbols) {
+        values[i] = ranges_[i].Snap(i == latest_ ? kOddOneOut[odd].second : kOddOneOut[odd].first);
       } else if (!mutate || i == changed || Below(4) == 0) {
         values[i] = ranges_[i].Snap(Interesting(ranges_[i], values, number));
       }
@@ -66,6 +74,7 @@ class Sampler {
   std::vector<Int> constants_;
   absl::InlinedVector<ValueSet, 8> ranges_;
   uint64_t state_;
+  size_t latest_;
 };
 
 // A comparison that one symbol can always put right, as it occurs nowhere else in it.

@@ -28,6 +28,8 @@ class Tape {
   // What to give values for, in the order in which Run takes them: the symbols, and the calls of
   // functions that have no evaluator.
   std::span<const Id> unknowns() const { return unknowns_; }
+  // How many terms a run computes.
+  size_t size() const { return steps_.size(); }
   // The constants that occur in the roots, for the sampler to try.
   std::vector<Int> Constants() const;
 

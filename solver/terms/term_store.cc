@@ -1,6 +1,7 @@
 #include "terms/term_store.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
@@ -9,6 +10,8 @@ namespace dimsat::internal {
 namespace {
 
 constexpr size_t kBlockBytes = size_t{1} << 16;
+// Up to this size, walking a term as a tree is quicker than skipping its shared parts.
+constexpr uint32_t kSmallTree = 512;
 
 uint32_t HashOf(Kind kind, std::span<const Id> operands, std::span<const Int> coefficients,
                 Int constant) {
@@ -48,8 +51,8 @@ Id TermStore::Intern(Kind kind, std::span<const Id> operands, std::span<const In
     const Term& old = *terms_[table_[slot]];
     if (old.hash == hash && old.kind == kind && old.constant == constant &&
         old.operand_count == operands.size() &&
-        std::equal(operands.begin(), operands.end(), old.operand_data) &&
-        std::equal(coefficients.begin(), coefficients.end(), old.coefficients)) {
+        std::equal(operands.begin(), operands.end(), old.operand_data, std::equal_to()) &&
+        std::equal(coefficients.begin(), coefficients.end(), old.coefficients, std::equal_to())) {
       return old.id;
     }
   }
@@ -112,7 +115,15 @@ std::optional<Int> TermStore::FindFunction(std::string_view name) const {
 
 Ids TermStore::SymbolsOf(std::span<const Id> roots) const {
   Ids found;
-  for (const Id root : roots) CollectSymbols(*this, root, found);
+  for (const Id root : roots) {
+    if (terms_[root]->size <= kSmallTree || terms_[root]->depth <= 2) {
+      CollectSymbols(*this, root, found);
+      continue;
+    }
+    for (const Id part : PartsOf({&root, 1})) {
+      if (terms_[part]->kind == Kind::kSymbol) found.push_back(part);
+    }
+  }
   std::sort(found.begin(), found.end());
   found.erase(std::unique(found.begin(), found.end()), found.end());
   return found;

@@ -27,14 +27,16 @@ Token NumberAt(std::string_view text, size_t offset) {
     if (c != '.' && !exponent_sign && !IsWordCharacter(c)) break;
     is_decimal = true;
   }
-  return {is_decimal ? TokenKind::kDecimal : TokenKind::kInteger, Op::kNumber,
-          text.substr(offset, end - offset), offset};
+  return {is_decimal ? TokenKind::kDecimal : TokenKind::kInteger,
+          Op::kNumber,
+          {&text[offset], end - offset},
+          offset};
 }
 
 Token WordAt(std::string_view text, size_t offset) {
   size_t end = offset;
   while (end < text.size() && IsWordCharacter(text[end])) ++end;
-  const std::string_view word = text.substr(offset, end - offset);
+  const std::string_view word(&text[offset], end - offset);
   if (word == "and") return {TokenKind::kOperator, Op::kAnd, word, offset};
   if (word == "or") return {TokenKind::kOperator, Op::kOr, word, offset};
   if (word == "not") return {TokenKind::kOperator, Op::kNot, word, offset};
@@ -82,6 +84,10 @@ Token NextToken(std::string_view text, size_t offset) {
     return Token{TokenKind::kOperator, op, {&text[offset], length}, offset};
   };
   switch (c) {
+    case '(':
+    case ')':
+    case ',':
+      return mark(1);
     case '+':
       return sign(Op::kAdd, 1);
     case '-':
@@ -111,11 +117,16 @@ Token NextToken(std::string_view text, size_t offset) {
 }
 
 std::optional<Op> FunctionNamed(std::string_view name) {
+  if (name.empty()) return std::nullopt;
   if (name == "Add") return Op::kAdd;
   if (name == "Mul") return Op::kMultiply;
+  // Most names differ at once, which saves calls of memcmp.
+  const auto is = [name](std::string_view other) {
+    return name.size() == other.size() && name.back() == other.back() && name == other;
+  };
   for (const OperatorInfo& info : AllOperators()) {
-    if (name == info.name && info.is_function()) return info.op;
-    if (info.kind != nullptr && name == info.kind->paddle_name) return info.op;
+    if (is(info.name) && info.is_function()) return info.op;
+    if (info.kind != nullptr && is(info.kind->paddle_name)) return info.op;
   }
   return std::nullopt;
 }

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <charconv>
+#include <new>
 #include <string>
 #include <utility>
 
@@ -70,9 +71,12 @@ Token Parser::After(const Token& token) const {
 }
 
 Token Parser::Take() {
-  end_ = token_.offset + token_.text.size();
-  return std::exchange(
-      token_, grammar_ == Grammar::kEmbedded ? After(token_) : internal::NextToken(text_, end_));
+  const Token taken = token_;
+  end_ = taken.offset + taken.text.size();
+  // Made in place: copying a token whose fields were just written stalls the processor.
+  ::new (&token_)
+      Token(grammar_ == Grammar::kEmbedded ? After(taken) : internal::NextToken(text_, end_));
+  return taken;
 }
 
 void Parser::Expect(std::string_view text, std::string_view what) {
@@ -202,7 +206,7 @@ Parser::Type Parser::Primary() {
   if (token_.kind == TokenKind::kWord) return Word();
   if (Accept("(")) {
     const Type type = Expression();
-    Expect(")");
+    if (!Accept(")")) Unexpected("')'");
     return type;
   }
   if (token_.kind == TokenKind::kDecimal) {

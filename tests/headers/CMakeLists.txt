@@ -3,6 +3,7 @@ set(includes "")
 foreach(layer ${DIMSAT_LAYERS})
   set(folder ${PROJECT_SOURCE_DIR}/${layer}/include)
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*.h)
+  list(REMOVE_ITEM headers dimsat/paddle_bridge.h) # It needs Paddle's, which throw.
   foreach(header ${headers})
     string(APPEND includes "#include <${header}>\n")
   endforeach()

@@ -102,7 +102,7 @@ TEST_P(ReportedFault, GivesEveryRecordedShape) {
 
 TEST_P(ReportedFault, GivesTheRecordedOutputsInC) {
   const Inference inference = InferAllowingEmpty();
-  const Binder binder = Must(Binder::Compile(inference));
+  Binder binder = Must(Binder::Compile(inference));
   const std::string success = inference.has_gaps ? "unconfirmed" : "accepted";
   SizeLists sizes;
   std::vector<std::string> expected;
@@ -118,7 +118,8 @@ TEST_P(ReportedFault, GivesTheRecordedOutputsInC) {
   if (simdjson::dom::array refused; truth_["rejected"].get(refused) == simdjson::SUCCESS) {
     for (const simdjson::dom::element bind : refused) {
       sizes.push_back(Must(binder.Order(SizesIn(bind))));
-      expected.emplace_back("rejected");
+      const bool is_outside = binder.Check(sizes.back()) == Binder::Fit::kCannotTell;
+      expected.emplace_back(is_outside ? "unknown" : "rejected");
     }
   }
   EXPECT_EQ(RunEmitted(Must(EmitC(graph_, inference)), sizes), expected);

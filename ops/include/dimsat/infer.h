@@ -46,6 +46,9 @@ struct InferOptions {
   std::function<bool()> interrupt = {};
   // In place of the built-in rules for the graph's dialect. It must outlive the Inference.
   const DialectRules* dialect = nullptr;
+  // Whether Z3 is asked about a min, max, branch or requirement that the other rungs leave open.
+  // Without it, the result's solver never calls Z3 either.
+  bool use_smt = true;
 };
 
 // Why no input size can work.

@@ -68,6 +68,9 @@ class Handle {
 
   // The symbols that occur in it, in the order of their declaration.
   std::vector<Dim> Symbols() const;
+  // The nodes of its normal form, written out as a tree; and how many of them differ.
+  size_t NodeCount() const;
+  size_t DistinctNodeCount() const;
 
   // Equal for values that are SameAs each other. Differs between solvers.
   size_t Hash() const { return static_cast<size_t>(bits_); }

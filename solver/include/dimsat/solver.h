@@ -162,6 +162,12 @@ class Solver {
   [[nodiscard]] Dim Simplify(const Dim& dim);
   [[nodiscard]] Predicate Simplify(const Predicate& predicate);
 
+  // Proves and Simplify, but a question for which they find neither a proof nor a counterexample
+  // goes on to Z3, with a quarter of `smt_rlimit`, while the allowance lasts. In a Dim, those are
+  // the questions that would remove a min, max or select.
+  [[nodiscard]] bool ProvesWithSmt(const Predicate& claim, SmtAllowance& allowance);
+  [[nodiscard]] Dim SimplifyWithSmt(const Dim& dim, SmtAllowance& allowance);
+
   // The form found that is cheapest to compute, for index code. It is equal under the assumptions,
   // defined wherever `expr` is, and never dearer. Nor is it riskier: at no binding does it have an
   // intermediate beyond 32 bits, or a negative operand of // or %, unless `expr` has one. Never

@@ -57,6 +57,12 @@ struct Budgets {
   int64_t smt_timeout_ms = 100;   // The backstop for searches that Z3 does not count.
 };
 
+// What a run of quick queries may spend on Z3, all together. A question that survives the samples
+// costs a point, and 32 more if Z3 does not prove it.
+struct SmtAllowance {
+  int64_t points = 256;
+};
+
 // Inclusive. An absent end is unbounded, unknown or beyond 64 bits.
 struct Range {
   std::optional<int64_t> min;

@@ -1,0 +1,29 @@
+// Keeps formulas from growing with the graph. An extent that gathers one more data-dependent size
+// at each step, or that repeats its operand, would cost ever more to reason about and to print. A
+// few such extents are kept; after those, each becomes a symbol.
+#pragma once
+
+#include <cstddef>
+
+#include "dimsat/op.h"
+#include "value/form_map.h"
+
+namespace dimsat::internal {
+
+class Abbreviations {
+ public:
+  static bool MayConcern(const Dim& extent) {
+    return !extent.AsConstant() && extent.NodeCount() > kFewDataSymbols;
+  }
+
+  // The same for the same formula, so that extents which agree still do.
+  Dim Of(Op& op, const Dim& extent);
+
+ private:
+  static constexpr size_t kFewDataSymbols = 128;
+
+  size_t kept_nodes_ = 0;
+  FormMap<Dim, Dim> known_;
+};
+
+}  // namespace dimsat::internal
