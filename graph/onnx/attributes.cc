@@ -157,7 +157,13 @@ absl::Status AttributeReader::ReadType(std::string_view proto, Type& type, int d
             ReadType(wire::Find(field.contents, tag::kMember), member[0], depth + 1));
         break;
       }
-      case tag::kMap:
+      case tag::kMap: {
+        Type values;
+        ReadTensorType(wire::Find(wire::Find(field.contents, tag::kMapValues), tag::kTensor),
+                       values);
+        type = {.kind = Type::Kind::kOpaque, .map_values = values.dtype};
+        break;
+      }
       case tag::kOpaque:
       case tag::kSparseTensor:
         type = {.kind = Type::Kind::kOpaque};

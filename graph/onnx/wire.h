@@ -44,6 +44,7 @@ inline constexpr uint32_t kTensor = Bytes(1), kSequence = Bytes(4), kMap = Bytes
 // Inside kTensor; inside its shape; inside a dimension; inside kSequence and kOptional.
 inline constexpr uint32_t kDType = Varint(1), kShape = Bytes(2), kDim = Bytes(1), kSize = Varint(1),
                           kLabel = Bytes(2), kMember = Bytes(1);
+inline constexpr uint32_t kMapValues = Bytes(2);  // Inside kMap.
 }  // namespace type
 namespace tensor {
 inline constexpr uint32_t kDims = Varint(1), kDType = Varint(2), kFloats = Fixed32(4),

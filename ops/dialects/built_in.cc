@@ -1,5 +1,8 @@
 // The only place that names every dialect.
+#include <algorithm>
+
 #include "dialects/microsoft/rules.h"
+#include "dialects/ml/rules.h"
 #include "dialects/onnx/rules.h"
 #include "dialects/paddle/rules.h"
 #include "dimsat/known_ops.h"
@@ -13,6 +16,9 @@ constexpr std::string_view kMicrosoftDomain = "com.microsoft";
 DialectRules OnnxWithAllDomains() {
   DialectRules dialect = onnx::MakeDialect();
   dialect.rules.AddDomain(kMicrosoftDomain, onnx::microsoft::MakeRules(dialect.rules));
+  dialect.rules.AddDomain("com.microsoft.nchwc", onnx::microsoft::MakeNchwcRules());
+  dialect.rules.AddDomain("com.ms.internal.nhwc", onnx::microsoft::MakeNhwcRules(dialect.rules));
+  dialect.rules.AddDomain("ai.onnx.ml", onnx::ml::MakeRules());
   dialect.known_ops = KnownOnnxOps;
   return dialect;
 }
@@ -33,6 +39,12 @@ std::vector<std::string> KnownOnnxOps() {
   for (const std::string& op : onnx::microsoft::KnownOps()) {
     names.push_back(std::string(kMicrosoftDomain) + "." + op);
   }
+  // Each op of the other domains has a rule.
+  for (const std::string& name : BuiltInDialect(Dialect::kOnnx).rules.Names()) {
+    const size_t dot = name.rfind('.');
+    if (dot != std::string::npos && name.substr(0, dot) != kMicrosoftDomain) names.push_back(name);
+  }
+  std::ranges::sort(names);
   return names;
 }
 

@@ -59,6 +59,7 @@ void ReorderInput(Call& c) {
 }
 
 void ReorderOutput(Call& c) {
+  c.Require(c[0].dim(1) - 2 * kBlock < c.Int("channels", 0), "`channels` ends in the last block");
   const Tensor y = Narrow(Unblock(c[0]), 1, 0, c.Int("channels", 0));
   c.Return(c.Flag("channels_last") ? MoveAxis(y, 1, -1) : y);
 }

@@ -18,13 +18,20 @@ Tensor FoldOperands(const Call& c, Fn fn) {
   return result;
 }
 
+Tensor FoldVariadic(Call& c, Fn fn) {
+  for (size_t i = 1; c.node().opset < 8 && i < c.operands().size(); ++i) {
+    c.Require(c[i].dims() == c[0].dims(), "the shapes agree, as they must before opset 8");
+  }
+  return FoldOperands(c, fn);
+}
+
 template <Fn kFn>
 void Variadic(Call& c) {
-  c.Return(FoldOperands(c, kFn));
+  c.Return(FoldVariadic(c, kFn));
 }
 
 void MeanOp(Call& c) {
-  c.Return(FoldOperands(c, Fn::kAdd) / c[0].Scalar(static_cast<double>(c.operands().size())));
+  c.Return(FoldVariadic(c, Fn::kAdd) / c[0].Scalar(static_cast<double>(c.operands().size())));
 }
 
 void Clip(Call& c) {

@@ -20,6 +20,7 @@ void SoftmaxOp(Call& c) {
 double Epsilon(const Call& c) { return c.Float("epsilon", 1e-5); }
 
 void BatchNormalization(Call& c) {
+  if (!c.Supports(c.Int("spatial", 1) != 0, "the statistics are for whole channels")) return;
   const bool training = c.Flag("training_mode");
   const Tensor x = c[0].rank() == 1 ? c[0].As({c[0].size(), 1}) : c[0];
   const Standardized batch = training ? ChannelMoments(x) : Standardized{{}, c[3], c[4]};
@@ -100,7 +101,8 @@ void Dropout(Call& c) {
   c.Supports(!c.Has(2) || c.Int(2) == 0 || (c.Has(1) && c.Float(1) == 0), "it is not training");
   // Before opset 12, onnxruntime's mask says that nothing was kept.
   const double kept = c.as_onnxruntime() && c.node().opset < 12 ? 0 : 1;
-  c.ReturnAll({c[0], BroadcastTo(Cast(c[0].Scalar(kept), DType::kBool), c[0].dims())});
+  const DType mask = c.node().opset < 10 ? c[0].dtype() : DType::kBool;
+  c.ReturnAll({c[0], BroadcastTo(Cast(c[0].Scalar(kept), mask), c[0].dims())});
 }
 
 constexpr Adapter kNormalizationAdapters[] = {

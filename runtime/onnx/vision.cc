@@ -73,7 +73,11 @@ std::vector<ResizedAxis> ResizeTargets(const Call& c) {
   const bool old = c.node().opset < 11;
   const Dims axes = c.node().Ints("axes") ? c.Ints("axes") : AllAxes(x);
   const std::vector<double> roi = old ? std::vector<double>() : c.Floats(1);
-  const std::vector<double> scales = c.Floats(old ? 1 : 2);
+  // Upsample had them in an attribute before opset 9.
+  const std::vector<double> scales = c.node().Floats("scales").value_or(c.Floats(old ? 1 : 2));
+  c.Require(
+      c.node().op != "Upsample" || std::ranges::all_of(scales, [](double s) { return s >= 1; }),
+      "no scale is below 1");
   const Dims sizes = c.Ints(3);
   if (!c.Require(scales.size() + sizes.size() == axes.size() && scales.empty() != sizes.empty(),
                  "each axis has a scale, or each has a size") ||

@@ -35,6 +35,7 @@ void RequirePoolable(const Call& c, const Tensor& x) {
 // Whether onnxruntime hands the pool to its library of fast kernels, which takes no negative pads.
 bool IsPlainPool(const Call& c, const Tensor& x, const Windows& windows) {
   const Node& node = c.node();
+  if (!node.domain.empty()) return false;
   if (x.dim(0) == 0 || (x.dtype() != DType::kFloat32 && x.dtype() != DType::kFloat16)) return false;
   if (node.op == "AveragePool") {
     return node.opset < 19 && !(c.Flag("ceil_mode") && c.Flag("count_include_pad"));

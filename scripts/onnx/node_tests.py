@@ -10,7 +10,7 @@ the specification's, so the first three modes infer with `--runtime spec`. The m
   written   `-o` on the symbolic model: onnx's checker and onnxruntime accept the result whenever
             they accept the model
   varied    as exported, and onnxruntime runs again with one dimension changed, for each of them;
-            this also takes the calls of runtime/calls/onnx, and so com.microsoft
+            this also takes the calls of runtime/calls/onnx, and so the other domains
 
 Exits 1 if a shape, an element type or a bound is wrong, or if dimsat fails.
 """
@@ -72,8 +72,7 @@ def recorded_calls() -> Iterator[Test]:
     record, onnx_runner = map(importlib.import_module, ("record", "onnx_runner"))
     for path in sorted(record.RECORDINGS.glob("onnx/*.txt")):
         for call, runs in record.read_recordings(path).items():
-            ruleless = call.sketch.startswith(("ai.onnx.ml", "com.microsoft.nchwc"))
-            if not ruleless and not {"reference", "inferred"} & set(call.notes):
+            if not {"reference", "inferred"} & set(call.notes):
                 runner = onnx_runner.Runner(call)
                 outputs = dict.fromkeys(value.name for value in runner.model.graph.output)
                 yield Test(

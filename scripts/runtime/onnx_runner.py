@@ -19,7 +19,9 @@ onnxruntime: Any = importlib.import_module("onnxruntime")
 
 SOURCE = f"onnxruntime {onnxruntime.__version__} and onnx {onnx.__version__}"
 REFUSALS_OF_EMPTY_SIZES_COUNT = True
-OTHER_DOMAINS = ("ai.onnx.ml", "com.microsoft", "com.microsoft.nchwc")
+ML_DOMAIN = "ai.onnx.ml"
+NHWC_DOMAIN = "com.ms.internal.nhwc"
+OTHER_DOMAINS = ("com.microsoft", "com.microsoft.nchwc")
 
 
 def open_session(model: Any) -> Any:
@@ -39,14 +41,29 @@ def declaration(name: str, declared: Type) -> Any:
     return onnx.helper.make_tensor_value_info(name, element, shape if ranked else None)
 
 
+def inferred_by_schema(model: Any) -> list[Array]:
+    """Loading a model runs the inference of each op's schema, and looks for no kernel yet."""
+    state = importlib.import_module("onnxruntime.capi._pybind_state")
+    loaded = state.InferenceSession(state.SessionOptions(), model.SerializeToString(), False, False)
+    results = []
+    for output in loaded.outputs_meta:
+        element = onnx.TensorProto.DataType.Value(output.type[len("tensor(") : -1].upper())
+        results.append(np.zeros(output.shape, onnx.helper.tensor_dtype_to_np_dtype(element)))
+    return results
+
+
 def inferred_by_onnxruntime(model: Any, feeds: dict[str, Array]) -> list[Array]:
-    """Zeros of the shapes that its own symbolic inference gives at constant sizes."""
+    """Zeros of the shapes that its own symbolic inference, or else a schema, gives."""
     tool = importlib.import_module("onnxruntime.tools.symbolic_shape_infer")
     for value in model.graph.input:
         for dim, size in zip(
             value.type.tensor_type.shape.dim, feeds[value.name].shape, strict=True
         ):
             dim.dim_value = size
+    last = model.graph.node[-1]
+    known = tool.SymbolicShapeInference(2**31 - 1, False, False, 0).dispatcher_
+    if last.op_type not in known or last.domain == NHWC_DOMAIN:
+        return inferred_by_schema(model)
     outputs = tool.SymbolicShapeInference.infer_shapes(model).graph.output
     return [
         np.zeros(
@@ -55,6 +72,29 @@ def inferred_by_onnxruntime(model: Any, feeds: dict[str, Array]) -> list[Array]:
         )
         for tensor in (output.type.tensor_type for output in outputs)
     ]
+
+
+def without_keys(result: Any) -> Any:
+    """A map is recorded as the vector of its values."""
+    if isinstance(result, dict):
+        return np.array(list(result.values()), np.float32)
+    return [without_keys(item) for item in result] if isinstance(result, list) else result
+
+
+def ml_version(nodes: list[Any]) -> int:
+    """The first version of ai.onnx.ml that has these ops and their attributes."""
+    schemas = [s for s in onnx.defs.get_all_schemas_with_history() if s.domain == ML_DOMAIN]
+    firsts = [
+        min(
+            schema.since_version
+            for schema in schemas
+            if schema.name == node.op_type
+            and all(attribute.name in schema.attributes for attribute in node.attribute)
+        )
+        for node in nodes
+        if node.domain == ML_DOMAIN
+    ]
+    return int(max(firsts, default=1))
 
 
 class Runner(sketch.Runner):
@@ -67,6 +107,8 @@ class Runner(sketch.Runner):
         graph = self.graph([declared.name for declared in self.inputs], results)
         opsets = [onnx.helper.make_opsetid("", self.opset)]
         opsets += [onnx.helper.make_opsetid(domain, 1) for domain in OTHER_DOMAINS]
+        opsets.append(onnx.helper.make_opsetid(ML_DOMAIN, ml_version(self.nodes)))
+        opsets.append(onnx.helper.make_opsetid(NHWC_DOMAIN, self.opset))
         self.model = onnx.helper.make_model(graph, opset_imports=opsets, ir_version=10)
 
     def graph(self, inputs: list[str], results: list[str]) -> Any:
@@ -126,4 +168,4 @@ class Runner(sketch.Runner):
     def run(self, sizes: Sizes) -> list[Any]:
         if "inferred" in self.notes:
             return inferred_by_onnxruntime(self.model, self.feeds(sizes))
-        return list(self.engine.run(None, self.feeds(sizes)))
+        return [without_keys(result) for result in self.engine.run(None, self.feeds(sizes))]

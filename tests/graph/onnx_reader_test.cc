@@ -79,6 +79,14 @@ TEST(OnnxReader, ReadsDeclaredTypes) {
   }
 }
 
+TEST(OnnxReader, ReadsWhatAMapHolds) {
+  const std::string map =
+      pb::Bytes(5, pb::Int(1, 8) + pb::Bytes(2, pb::TensorType(DType::kFloat64, {})));
+  const Graph graph = Must(ParseOnnx(pb::Model(pb::Input("x", map))));
+  EXPECT_EQ(graph.values[0].declared.kind, Type::Kind::kOpaque);
+  EXPECT_EQ(graph.values[0].declared.map_values, DType::kFloat64);
+}
+
 TEST(OnnxReader, AnInputKeepsItsOwnTypeOverAStaleDeclaration) {
   const Graph graph = Must(ParseOnnx(
       pb::Model(pb::ValueInfo("x", pb::TensorType(DType::kInt8, {1})) +

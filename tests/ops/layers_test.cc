@@ -24,6 +24,7 @@ const std::map<std::string, int> kLevels = {{"value", 0},
                                             {"dialects/paddle", 6},
                                             {"dialects/onnx", 7},
                                             {"dialects/microsoft", 7},
+                                            {"dialects/ml", 7},
                                             {"dialects", 8},
                                             {"infer", 9}};
 

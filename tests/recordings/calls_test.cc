@@ -147,14 +147,17 @@ TEST(Calls, HoldEveryRuleAndEveryKernel) {
     }
   }
   EXPECT_THAT(kernels, IsEmpty());
-  // onnxruntime has no CPU kernel for these, but for the searches, which take whole models.
+  // onnxruntime has no CPU kernel for these, but for the searches, which take whole models, and for
+  // those that take a map or a sparse tensor, which other_domains_test.cc has.
   const std::string onnx =
-      "ImageDecoder BeamSearch BiasDropout BiasSoftmax DecoderAttention "
-      "DecoderMaskedSelfAttention DequantizeWithOrder FusedMatMulActivation GemmFloat8 "
-      "GemmaRotaryEmbedding GreedySearch NhwcConv NhwcFusedConv QLinearReduceMean "
-      "QOrderedAttention QOrderedGelu QOrderedLayerNormalization QOrderedLongformerAttention "
-      "QOrderedMatMul QuantizeWithOrder RelativePositionBias RemovePadding Sampling "
-      "WhisperBeamSearch";
+      "GRUUnit ImageDecoder CastMap DictVectorizer BeamSearch BiasDropout BiasSoftmax ComplexMul "
+      "ComplexMulConj DecoderAttention DecoderMaskedSelfAttention DequantizeBFP "
+      "DequantizeWithOrder FusedMatMulActivation GemmFloat8 GemmaRotaryEmbedding GreedySearch "
+      "Irfft "
+      "NhwcConv NhwcFusedConv QLinearReduceMean QOrderedAttention QOrderedGelu "
+      "QOrderedLayerNormalization QOrderedLongformerAttention QOrderedMatMul QuantizeBFP "
+      "QuantizeWithOrder ReduceSumInteger RelativePositionBias RemovePadding Rfft Sampling "
+      "SparseToDenseMatMul WhisperBeamSearch QLinearConvTranspose";
   // paddle.jit.save drops the first and does not write the second. paddle_rules_test.cc has them.
   EXPECT_EQ(absl::StrJoin(rules, " "), onnx + " assert select_input");
 }
@@ -167,11 +170,11 @@ TEST(Rules, CoverEachDialectsOwnList) {
   const auto has_rule = [](Dialect dialect) {
     return [dialect](const std::string& op) { return OpRules::BuiltIn(dialect, op) != nullptr; };
   };
-  std::vector<std::string> standard = KnownOnnxOps();
-  std::erase_if(standard, [](const std::string& op) { return op.starts_with("com.microsoft."); });
-  EXPECT_GE(standard.size(), 200);
-  std::erase_if(standard, has_rule(Dialect::kOnnx));
-  EXPECT_THAT(standard, IsEmpty());
+  std::vector<std::string> onnx = KnownOnnxOps();
+  EXPECT_GE(onnx.size(), 400);
+  std::erase_if(onnx, has_rule(Dialect::kOnnx));
+  // These wrap a compiled model, of which only their declarations tell.
+  EXPECT_THAT(onnx, ::testing::ElementsAre("com.microsoft.EPContext", "com.microsoft.Snpe"));
   EXPECT_EQ(KnownPaddleOps().size(), 480);
   EXPECT_GE(std::ranges::count_if(KnownPaddleOps(), has_rule(Dialect::kPaddle)), 400);
 }

@@ -66,6 +66,7 @@ struct Type {
   bool ranked = false;  // Whether `dims` is given.
   std::span<const Extent> dims;
   std::span<const Type> members;
+  DType map_values = DType::kUnknown;  // For an ONNX map.
 };
 
 // A tensor stored with the model. Its elements are not touched until asked for.

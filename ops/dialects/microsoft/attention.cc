@@ -115,6 +115,63 @@ void GroupedQuery(Op& op) {
   op.Set(3, attention.Scores().With(-1, total));
 }
 
+// A cache is written in place. With none, operand 10 is the length of the new one.
+void AttendSelected(Op& op) {
+  const int64_t count = op.Positive("num_heads");
+  const int64_t key_count = op.Positive("kv_num_heads");
+  const Shape x = op.ShapeOf(0, 3);
+  const Dim size = HeadSize(op, x[2], op.Has(1) ? Dim(count) : Dim(key_count) * 2 + count);
+  op.Return(op.Flag("output_bf16") ? DType::kBfloat16 : op.Type(0), x.With(2, size * count));
+  if (op.Has(3)) {
+    for (const int i : {1, 2}) op.Set(i, op.Input(i + 2).Like());
+  } else if (op.output_count() > 1) {
+    const Shape cache = {x[0], key_count, op.Sizes(10)[0], size};
+    for (const int i : {1, 2}) op.Set(i, cache);
+  }
+  op.Set(3, Symbolic::Unranked(DType::kInt32));
+}
+
+// How many entries an indexer selects for each query.
+Dim SelectedEntries(Op& op) {
+  if (op.String("policy_mode") == "csa") return op.Positive("index_topk");
+  return Dim(op.Positive("token_budget")) + op.Positive("compress_ratio") - 1;
+}
+
+// The cache gains a key for each token, or with the policy `csa` for each whole window of them.
+// Operand 13 then buffers the last whole window and the tokens after it.
+void IndexSparsely(Op& op) {
+  const Shape x = op.ShapeOf(0, 3);
+  op.Return(DType::kInt32, x.With(2, SelectedEntries(op)));
+  Dim added = x[1];
+  if (op.String("policy_mode") == "csa") {
+    const Dim window = op.Positive("compress_ratio");
+    const Shape buffer = op.ShapeOf(13, 4);
+    const Dim tokens = buffer[2] + x[1];
+    op.RequireAtMost(buffer[2], window * 2 - 1, "the buffer holds less than two windows");
+    added = FloorDiv(tokens, window) - FloorDiv(buffer[2], window);
+    op.Set(2, buffer.With(2, op.Simplify(Min(tokens, window + Mod(tokens, window)))));
+  }
+  const Shape cache = op.ShapeOf(7, 3);
+  op.Set(1, op.Has(12) ? cache : cache.With(1, op.Simplify(cache[1] + added)));
+}
+
+// Its states, operands 12 to 15, have a fixed size.
+void IndexPackedSparsely(Op& op) {
+  const Dim tokens = op.ShapeOf(0, 2)[0];
+  // onnxruntime's inference ignores `max_output_entries`, which its schema calls the width.
+  const bool disputed = op.node().Int("max_output_entries").has_value();
+  op.Return(DType::kInt32, {tokens, disputed ? op.Unknown() : SelectedEntries(op)});
+  for (const int i : {1, 7}) op.Set(i, DType::kInt32, {tokens});
+  for (const int i : {2, 3, 4, 5}) {
+    if (op.Has(i + 10)) op.Set(i, op.Input(i + 10).Like());
+  }
+  const Shape keys = op.ShapeOf(12, 3);
+  const Dim captured = op.Int("state_update_capacity", 0);
+  op.RequireAtMost(0, captured, "no extent is negative");
+  op.Set(6, keys.With(1, captured));
+  op.Set(8, DType::kInt32, {keys[0]});
+}
+
 // The size of the values that operand 1 projects operand 0 to, along with queries and keys.
 Dim ProjectedSize(Op& op, int64_t input_rank) {
   const Shape weights = op.ShapeOf(1, 2);
@@ -154,6 +211,11 @@ void AddAttentionRules(RuleTable& table) {
     op.Return(AttendGrouped(op).Result().Merged());
     for (const int result : {1, 2}) op.Set(result, op.Input(result + 2).Like());
   });
+  table.Add("DynamicSparseAttention", AttendSelected);
+  table.Add("SparseAttentionIndexer", IndexSparsely);
+  table.Add("PackedSparseAttentionIndexer", IndexPackedSparsely);
+  table.Add("PackedSparseAttentionIndexerMerge",
+            "_, _, [n], _* -> [n, @max_output_entries], [n], [n]");
   table.Add("Attention DecoderMaskedSelfAttention",
             [](Op& op) { ProjectAndAttend(op, op.Type(0), 3, 4); });
   table.Add("QAttention", [](Op& op) { ProjectAndAttend(op, op.Type(2), 5, 8); });
@@ -173,7 +235,7 @@ void AddAttentionRules(RuleTable& table) {
             [](Op& op) { op.Return({op.ShapeOf(0, 2)[0], ProjectedSize(op, 2)}); });
   table.Add("PackedMultiHeadAttention",
             "[t, n, 3, d], _* -> [t, n*d] | [t, _], [t, _], [t, v], _* -> [t, v]");
-  table.Add("PagedAttention",
+  table.Add("PagedAttention SparsePagedAttention",
             "[t, _], _* if @v_head_size(0) > 0 -> [t, @num_heads * @v_head_size], $3"
             " | [t, h], _* if has(1) -> [t, h], $3, $4"
             " | [t, h], _* -> [t, h // (@num_heads + 2*@kv_num_heads) * @num_heads], $3, $4");

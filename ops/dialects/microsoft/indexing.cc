@@ -1,5 +1,6 @@
 // Ops that pick or place elements, most from before the standard had them.
 #include "dimsat/shapes/indexing.h"
+#include "dialects/common/operands.h"
 #include "dialects/microsoft/rules.h"
 #include "dimsat/shapes/elementwise.h"
 #include "dimsat/shapes/layout.h"
@@ -8,6 +9,13 @@ namespace dimsat::onnx::microsoft {
 
 void AddIndexingRules(RuleTable& table) {
   table.Add("GatherND", [](Op& op) { op.Return(GatherNd(op, op.Input(0), op.Input(1), 0)); });
+  table.Add("TorchEmbedding", "[_, d], [...s], _* -> [...s, d]");
+  table.Add("ExpandDims", [](Op& op) {
+    RequireOneElement(op, 1);
+    const std::optional<std::vector<int64_t>> axis = op.Constants(1);
+    if (!axis) return op.Return(FreshShape(op, op.ShapeOf(0).rank() + 1));
+    op.Return(Unsqueeze(op, op.Input(0), *axis));
+  });
   table.Add("Pad", [](Op& op) {
     Shape x = op.ShapeOf(0);
     const Shape pads = op.Integers(1);

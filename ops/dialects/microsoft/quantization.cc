@@ -1,4 +1,5 @@
 // Arithmetic on quantised tensors.
+#include "dialects/common/operands.h"
 #include "dialects/microsoft/rules.h"
 #include "dialects/onnx_common/departures.h"
 #include "dimsat/shapes/contraction.h"
@@ -6,6 +7,15 @@
 #include "dimsat/shapes/layout.h"
 
 namespace dimsat::onnx::microsoft {
+namespace {
+
+Shape ReducedByAttributes(Op& op) {
+  const Shape& x = op.ShapeOf(0);
+  const std::vector<int64_t> axes = op.Ints("axes");
+  return ReduceShape(op, x, axes.empty() ? AllAxes(x.rank()) : axes, op.Flag("keepdims", true));
+}
+
+}  // namespace
 
 void AddQuantizationRules(RuleTable& table) {
   // Indices out of range give zeros, so nothing is required of them.
@@ -22,6 +32,7 @@ void AddQuantizationRules(RuleTable& table) {
     }
     op.Return(op.Type(2), data.Slice(0, axis) + op.ShapeOf(1) + data.From(axis + 1));
   });
+  table.Add("GatherPacked", "[_, _], [...s] -> type(@output_dtype, bfloat16)[...s, @K]");
   table.Add("QLinearAdd QLinearMul",
             [](Op& op) { op.Return(Binary(op, BinaryOp::kOpaque, op.Input(0), op.Input(3))); });
   table.Add("QLinearWhere", [](Op& op) {
@@ -33,18 +44,24 @@ void AddQuantizationRules(RuleTable& table) {
     for (int i = 2; i == 2 || i < op.input_count(); i += 3) parts.push_back(op.Input(i).Like());
     op.Return(ConcatParts(op, parts, op.Int("axis")));
   });
-  table.Add("QLinearReduceMean", [](Op& op) {
-    const Shape& x = op.ShapeOf(0);
-    const std::vector<int64_t> axes = op.Ints("axes");
-    op.Return(
-        ReduceShape(op, x, axes.empty() ? AllAxes(x.rank()) : axes, op.Flag("keepdims", true)));
+  table.Add("QLinearReduceMean", [](Op& op) { op.Return(ReducedByAttributes(op)); });
+  table.Add("ReduceSumInteger", [](Op& op) {
+    if (op.Type(0) == DType::kUnknown) return op.Return(DType::kUnknown, ReducedByAttributes(op));
+    op.Return(IsUnsigned(op.Type(0)) ? DType::kUint32 : DType::kInt32, ReducedByAttributes(op));
   });
+  table.Add("MulInteger", "[~...s], _, [~...s], _ -> int32[...s]");
   table.Add(
       "QLinearLeakyRelu QLinearSigmoid QLinearSoftmax "
       "QOrderedGelu QOrderedLayerNormalization QMoE",
       LikeInput);
   table.Add("QuantizeWithOrder", "_, _ -> int8 $0");
   table.Add("DequantizeWithOrder", "_, _ -> type(@to) $0");
+  // Bytes in a provider's own format, then the shape and the strides.
+  table.Add("QuantizeBFP", [](Op& op) {
+    const Symbolic shape = ShapeVector(op, DType::kInt64);
+    op.SetAll({Symbolic::Tensor(DType::kUint8, {op.Unknown()}), shape, shape.Like()});
+  });
+  table.Add("DequantizeBFP", "[_], [r], [r] -> type(@dtype, float32)[...$1]");
 }
 
 }  // namespace dimsat::onnx::microsoft

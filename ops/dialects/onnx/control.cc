@@ -72,15 +72,14 @@ void LoopRule(Op& op) {
   SetLoopResults(op, InferLoop(op, loop), 1, {});
 }
 
-void ScanRule(Op& op) {
-  if (op.opset() < 9) return op.GiveUp("Scan is not supported before opset 9");
+// `slices` starts with the states.
+void ScanOver(Op& op, std::vector<Symbolic> slices) {
   const int64_t scanned = op.Positive("num_scan_inputs");
-  const int64_t states = op.input_count() - scanned;
+  const int64_t states = std::ssize(slices) - scanned;
   if (!op.Check(states >= 0 && op.output_count() >= states,
                 "it has its scan inputs, and a result for each state")) {
     return;
   }
-  std::vector<Symbolic> slices = OperandsFrom(op, 0);
   Loop loop = {.initial = TakeFront(slices, static_cast<size_t>(states))};
   const std::vector<int64_t> axes = op.Ints("scan_input_axes", scanned, 0);
   for (size_t i = 0; i < slices.size(); ++i) {
@@ -92,7 +91,11 @@ void ScanRule(Op& op) {
     slices[i] = Symbolic::Tensor(slices[i].dtype(), shape.Without(axis));
   }
   if (!loop.max_trips.ok()) loop.max_trips = op.Unknown();
-  RequireInOnnxRuntime(op, loop.max_trips >= 1, "there is something to scan");
+  if (op.opset() >= 9) {
+    RequireInOnnxRuntime(op, loop.max_trips >= 1, "there is something to scan");
+  } else if (FollowsOnnxRuntime(op)) {
+    op.Assume(loop.max_trips >= 1);  // Else the results are what it knew before it ran.
+  }
   loop.body = [&](const Dim&, std::vector<Symbolic> arguments) {
     arguments.insert(arguments.end(), slices.begin(), slices.end());
     Loop::Step step = {.emitted = RunRegion(op, 0, arguments, op.node().outputs.size())};
@@ -100,6 +103,26 @@ void ScanRule(Op& op) {
     return step;
   };
   SetLoopResults(op, InferLoop(op, loop), 0, op.Ints("scan_output_axes"));
+}
+
+// In opset 8, operand 0 holds the lengths, and all else has a batch axis that the body does not
+// see. Shorter sequences are padded.
+void ScanBatches(Op& op) {
+  Dim batch = op.Has(0) ? op.ShapeOf(0, 1)[0] : NoDim();
+  std::vector<Symbolic> items = OperandsFrom(op, 1);
+  for (int i = 1; i < op.input_count(); ++i) {
+    if (!op.Input(i).ranked()) continue;
+    const Shape& shape = op.ShapeOfAtLeast(i, 1);
+    batch = op.RequireEqual(batch, shape[0], "the operands have one batch size");
+    items[i - 1] = Symbolic::Tensor(op.Type(i), shape.From(1));
+  }
+  if (!batch.ok()) batch = op.Unknown();
+  RequireInOnnxRuntime(op, batch >= 1, "there is something to scan");
+  ScanOver(op, std::move(items));
+  for (int i = 0; i < op.output_count(); ++i) {
+    const Symbolic item = op.Output(i);
+    if (item.ranked()) op.Set(i, item.dtype(), Shape{batch} + item.shape());
+  }
 }
 
 void SplitToSequenceRule(Op& op) {
@@ -147,7 +170,8 @@ void AddControlRules(RuleTable& table) {
     InferIf(op, OnlyElement(op.Input(0)));
   });
   table.Add("Loop", LoopRule);
-  table.Add("Scan", ScanRule);
+  table.Add("Scan",
+            [](Op& op) { op.opset() < 9 ? ScanBatches(op) : ScanOver(op, OperandsFrom(op, 0)); });
 
   table.Add("SequenceEmpty", [](Op& op) {
     op.Return(Symbolic::List({}, op.TypeAttribute("dtype", DType::kFloat32)));

@@ -11,6 +11,10 @@ namespace {
 template <BinaryOp Kind>
 void VariadicRule(Op& op) {
   if (op.input_count() == 1) return PassThrough(op);
+  for (int i = 1; op.opset() < 8 && i < op.input_count(); ++i) {
+    if (!op.Input(0).ranked() || !op.Input(i).ranked()) continue;
+    op.RequireSame(op.ShapeOf(0), op.ShapeOf(i), "the shapes agree, as they must before opset 8");
+  }
   Symbolic result = Binary(op, Kind, op.Input(0), op.Input(1));
   for (int i = 2; i < op.input_count(); ++i) result = Binary(op, Kind, result, op.Input(i));
   op.Return(std::move(result));

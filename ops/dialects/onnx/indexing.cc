@@ -54,7 +54,7 @@ void ReturnScattered(Op& op) {
 }  // namespace
 
 void AddIndexingRules(RuleTable& table) {
-  table.Add("Slice", SliceRule);
+  table.Add("DynamicSlice Slice", SliceRule);
   table.Add("Gather",
             [](Op& op) { op.Return(Gather(op, op.Input(0), op.Input(1), op.Int("axis", 0))); });
   table.Add("GatherND", [](Op& op) {

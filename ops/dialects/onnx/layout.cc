@@ -59,6 +59,7 @@ void AddLayoutRules(RuleTable& table) {
                                    : Reshape(op, op.Input(0), target, /*zero_copies=*/true));
   });
   table.Add("Flatten", [](Op& op) {
+    RequireOldAxesFromStart(op);
     const Symbolic& x = op.Input(0);
     int64_t axis = op.Int("axis", 1);
     if (!x.ranked()) return op.Return({axis == 0 ? 1 : NoDim(), NoDim()});
@@ -67,6 +68,7 @@ void AddLayoutRules(RuleTable& table) {
                           op.Simplify(x.shape().From(axis).Product())}));
   });
   table.Add("Squeeze", [](Op& op) {
+    RequireOldAxesFromStart(op);
     RequireVector(op, 1);
     const Symbolic& x = op.Input(0);
     const std::optional<std::vector<int64_t>> axes = AxesArgument(op, 1);
@@ -78,6 +80,7 @@ void AddLayoutRules(RuleTable& table) {
                                     undecided ? std::optional(x.shape()) : std::nullopt);
   });
   table.Add("Unsqueeze", [](Op& op) {
+    RequireOldAxesFromStart(op);
     RequireRankWithin(op, 1, 0, 1);
     const std::optional<std::vector<int64_t>> axes = AxesArgument(op, 1);
     if (!axes) return op.Return(FreshShape(op, op.ShapeOf(0).rank() + std::ssize(op.Elements(1))));

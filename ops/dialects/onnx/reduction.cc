@@ -56,7 +56,9 @@ void AddReductionRules(RuleTable& table) {
   });
 
   table.Add("BatchNormalization",
-            "_* if opset() < 9 -> $0"
+            "_* if opset() < 7 -> $0"
+            " | [_, c, ...s], [c, ...s], [c, ...s], [c, ...s], [c, ...s] if @spatial(1) == 0"
+            " -> $0, $3, $4, $3, $4"
             " | [_, c, ...], [c], [c], [c], [c] -> $0, $3, $4, $3, $4"
             " | [_], [1], [1], [1], [1] -> $0, $3, $4, $3, $4");
   // Before opset 21 the parameters are for each group. A single one serves all.

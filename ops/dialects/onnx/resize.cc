@@ -32,7 +32,8 @@ Shape KeepAspectRatio(Op& op, const Shape& x, const std::vector<int64_t>& axes, 
 }
 
 std::vector<Element> ResizeScales(Op& op) {
-  const int operand = op.node().op == "Upsample" || op.opset() < 11 ? 1 : 2;
+  const int operand =
+      op.node().op == "Upsample" || (op.opset() < 11 && op.input_count() < 3) ? 1 : 2;
   if (op.Has(operand)) return op.Elements(operand);
   std::vector<Element> scales;
   for (const double scale : op.node().Floats("scales").value_or(std::vector<double>())) {
@@ -47,6 +48,9 @@ void ResizeRule(Op& op) {
   const std::vector<Element> scales = sizes.rank() == 0 ? ResizeScales(op) : std::vector<Element>();
   const int64_t count = std::max(sizes.rank(), std::ssize(scales));
   op.Check(count > 0, "it has scales or sizes");
+  for (size_t i = 0; op.node().op == "Upsample" && i < scales.size(); ++i) {
+    op.Require(scales[i].number().value_or(1) >= 1, "no scale is below 1");
+  }
   const std::vector<int64_t> given = op.Ints("axes");
   Shape shape = given.empty() ? op.ShapeOf(0, count) : op.ShapeOf(0);
   const std::vector<int64_t> axes = given.empty() ? AllAxes(count) : op.Axes(given, shape.rank());

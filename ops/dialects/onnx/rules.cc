@@ -48,9 +48,9 @@ DialectRules MakeDialect() {
   DialectRules dialect = {
       .name = "onnx", .first_version_with_defaults = 4, .contents_from = SourceOf};
   for (const auto add : {AddAttentionRules, AddControlRules, AddCreationRules, AddDetectionRules,
-                         AddElementwiseRules, AddIndexingRules, AddLayoutRules,
-                         AddLinearAlgebraRules, AddQuantizationRules, AddReductionRules,
-                         AddResizeRules, AddSequenceRules, AddWindowRules}) {
+                         AddElementwiseRules, AddExperimentalRules, AddIndexingRules,
+                         AddLayoutRules, AddLinearAlgebraRules, AddQuantizationRules,
+                         AddReductionRules, AddResizeRules, AddSequenceRules, AddWindowRules}) {
     add(dialect.rules);
   }
   return dialect;

@@ -12,7 +12,8 @@ DialectRules MakeDialect();
 std::vector<std::string> KnownOps();
 
 RuleFamily AddAttentionRules, AddControlRules, AddCreationRules, AddDetectionRules,
-    AddElementwiseRules, AddIndexingRules, AddLayoutRules, AddLinearAlgebraRules,
-    AddQuantizationRules, AddReductionRules, AddResizeRules, AddSequenceRules, AddWindowRules;
+    AddElementwiseRules, AddExperimentalRules, AddIndexingRules, AddLayoutRules,
+    AddLinearAlgebraRules, AddQuantizationRules, AddReductionRules, AddResizeRules,
+    AddSequenceRules, AddWindowRules;
 
 }  // namespace dimsat::onnx

@@ -8,37 +8,6 @@
 #include "dimsat/shapes/layout.h"
 
 namespace dimsat::onnx {
-namespace {
-
-void ConvTransposeRule(Op& op) {
-  const auto [x, w] = ConvOperands(op, 0, 1);
-  op.RequireEqual(x[1], w[0], "the input has the channels of the weights");
-  const int64_t groups = op.Positive("group", 1);
-  op.Require(Mod(x[1], groups) == 0, "the groups share the channels evenly");
-  Shape shape = {x[0], w[1] * groups};
-  RequireBias(op, 2, shape[1]);
-  const Shape kernel = w.From(2);
-  const Shape stated(op.Ints("output_shape"));
-  op.Check(stated.rank() == 0 || stated.rank() == kernel.rank() || stated.rank() == x.rank(),
-           "`output_shape` has every spatial axis");
-  const Shape extra(op.Ints("output_padding", kernel.rank(), 0));
-  for (const Window& window : ReadWindows(op, kernel)) {
-    const int64_t axis = shape.rank();
-    op.RequireAtMost(0, extra[axis - 2], "the output padding is not negative");
-    if (stated.rank() > 0 || !extra[axis - 2].SameAs(0)) RequireFilled(op, {x[axis]});
-    if (stated.rank() == 0) {
-      shape.Append(ConvTransposeExtent(op, x[axis], window, extra[axis - 2]));
-      continue;
-    }
-    shape.Append(stated[axis - x.rank()]);
-    op.RequireAtMost(1, shape[axis], "the padding leaves an output");
-    RequireInOnnxRuntime(op, shape[axis] < x[axis] * window.stride + Span(op, window),
-                         "the input reaches within a stride of `output_shape`");
-  }
-  op.Return(std::move(shape));
-}
-
-}  // namespace
 
 void AddWindowRules(RuleTable& table) {
   table.Add("Conv", [](Op& op) {
@@ -66,7 +35,12 @@ void AddWindowRules(RuleTable& table) {
     }
     op.Return(result);
   });
-  table.Add("ConvTranspose", ConvTransposeRule);
+  table.Add("ConvTranspose", [](Op& op) {
+    const auto [x, w] = ConvOperands(op, 0, 1);
+    Shape shape = ConvTransposeShape(op, x, w, ReadWindows(op, w.From(2)));
+    RequireBias(op, 2, shape[1]);
+    op.Return(std::move(shape));
+  });
   table.Add("AveragePool LpPool MaxPool", [](Op& op) {
     const Shape shape = PoolShape(op, op.ShapeOf(0, 2 + std::ssize(op.Ints("kernel_shape"))));
     op.Return(shape);
@@ -79,21 +53,11 @@ void AddWindowRules(RuleTable& table) {
     op.Return(WithOnes(shape, 2));
   });
   table.Add("MaxUnpool", [](Op& op) {
-    const std::vector<int64_t> kernel = op.Ints("kernel_shape");
-    const int64_t axes = std::ssize(kernel);
+    const int64_t axes = std::ssize(op.Ints("kernel_shape"));
     if (!op.Check(axes > 0, "kernel_shape is given")) return op.Return(Shape{});
     const Shape x = op.RequireSame(op.ShapeOf(0, axes + 2), op.ShapeOf(1, axes + 2),
                                    "each element has an index");
-    if (op.Has(2)) return op.Return(op.Sizes(2));
-    const std::vector<int64_t> strides = op.Ints("strides", axes, 1);
-    const std::vector<int64_t> pads = op.Ints("pads", 2 * axes, 0);
-    Shape result = x.Slice(0, 2);
-    for (int64_t i = 0; i < axes && op.ok(); ++i) {
-      const Window window{
-          .size = kernel[i], .stride = strides[i], .pad_low = pads[i], .pad_high = pads[axes + i]};
-      result.Append(SpreadWindow(op, x[i + 2], window));
-    }
-    op.Return(result);
+    op.Return(op.Has(2) ? op.Sizes(2) : UnpoolShape(op, x));
   });
   table.Add("Col2Im", [](Op& op) {
     const Shape columns = op.ShapeOf(0, 3);

@@ -38,6 +38,8 @@ void RequireResizable(Op& op, const Shape& extents, const Shape& sizes, std::str
 
 // Layout.
 
+// For Flatten, Squeeze and Unsqueeze, whose axes onnxruntime lets be negative before opset 11 too.
+void RequireOldAxesFromStart(Op& op);
 Symbolic ConcatParts(Op& op, std::span<const Symbolic* const> parts, int64_t axis);
 Symbolic ConcatParts(Op& op, const std::vector<Symbolic>& parts, int64_t axis);
 Symbolic ConcatItems(Op& op, const Symbolic& list, int64_t axis, bool new_axis);

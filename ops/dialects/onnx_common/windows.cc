@@ -64,6 +64,33 @@ Shape ChannelsLastConv(Op& op, const Shape& weights) {
   return Shape{x[0]} + SlideWindows(op, x.Slice(1, -1), weights.From(2)) + Shape{weights[0]};
 }
 
+Shape ConvTransposeShape(Op& op, const Shape& x, const Shape& w,
+                         const std::vector<Window>& windows) {
+  op.RequireEqual(x[1], w[0], "the input has the channels of the weights");
+  const int64_t groups = op.Positive("group", 1);
+  op.Require(Mod(x[1], groups) == 0, "the groups share the channels evenly");
+  Shape shape = {x[0], w[1] * groups};
+  const Shape kernel = w.From(2);
+  const Shape stated(op.Ints("output_shape"));
+  op.Check(stated.rank() == 0 || stated.rank() == kernel.rank() || stated.rank() == x.rank(),
+           "`output_shape` has every spatial axis");
+  const Shape extra(op.Ints("output_padding", kernel.rank(), 0));
+  for (const Window& window : windows) {
+    const int64_t axis = shape.rank();
+    op.RequireAtMost(0, extra[axis - 2], "the output padding is not negative");
+    if (stated.rank() > 0 || !extra[axis - 2].SameAs(0)) RequireFilled(op, {x[axis]});
+    if (stated.rank() == 0) {
+      shape.Append(ConvTransposeExtent(op, x[axis], window, extra[axis - 2]));
+      continue;
+    }
+    shape.Append(stated[axis - x.rank()]);
+    op.RequireAtMost(1, shape[axis], "the padding leaves an output");
+    RequireInOnnxRuntime(op, shape[axis] < x[axis] * window.stride + Span(op, window),
+                         "the input reaches within a stride of `output_shape`");
+  }
+  return shape;
+}
+
 Shape PoolShape(Op& op, const Shape& x) {
   const Shape kernel(op.Ints("kernel_shape"));
   op.Check(kernel.rank() > 0, "it has a `kernel_shape`");
@@ -76,6 +103,20 @@ Shape PoolShape(Op& op, const Shape& x) {
     shape.Append(PoolExtent(op, x, shape.rank(), window));
   }
   return shape;
+}
+
+Shape UnpoolShape(Op& op, const Shape& x) {
+  const int64_t axes = x.rank() - 2;
+  const std::vector<int64_t> kernel = op.Ints("kernel_shape", axes, 1);
+  const std::vector<int64_t> strides = op.Ints("strides", axes, 1);
+  const std::vector<int64_t> pads = op.Ints("pads", 2 * axes, 0);
+  Shape result = x.Slice(0, 2);
+  for (int64_t i = 0; i < axes && op.ok(); ++i) {
+    const Window window{
+        .size = kernel[i], .stride = strides[i], .pad_low = pads[i], .pad_high = pads[axes + i]};
+    result.Append(SpreadWindow(op, x[i + 2], window));
+  }
+  return result;
 }
 
 }  // namespace dimsat::onnx

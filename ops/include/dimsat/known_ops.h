@@ -7,7 +7,8 @@
 
 namespace dimsat {
 
-// The default domain, and onnxruntime's com.microsoft.
+// The default domain, ai.onnx.ml, and onnxruntime's com.microsoft, com.microsoft.nchwc and
+// com.ms.internal.nhwc.
 std::vector<std::string> KnownOnnxOps();
 // Those for which Paddle itself has a symbolic shape rule.
 std::vector<std::string> KnownPaddleOps();

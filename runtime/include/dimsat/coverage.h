@@ -11,7 +11,7 @@
 namespace dimsat {
 
 struct OpCoverage {
-  std::string dialect;  // "onnx", "com.microsoft" or "paddle".
+  std::string dialect;  // "onnx", another domain of ONNX such as "ai.onnx.ml", or "paddle".
   std::string op;
   bool rule = false;
   bool kernel = false;

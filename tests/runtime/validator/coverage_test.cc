@@ -39,7 +39,8 @@ TEST(Coverage, EveryCallMatchesItsRule) {
 TEST(Coverage, NoVariantOfACallGetsAWrongResult) {
   constexpr std::array kNumbers = {"0", "1", "2", "3", "4", "5", "-1", "-2"};
   // Their rules let through some senseless constants, such as an index that picks two rows.
-  const std::set<std::string> lenient = {"com.microsoft.GroupQueryAttention",
+  const std::set<std::string> lenient = {"ai.onnx.ml.TreeEnsembleClassifier",
+                                         "com.microsoft.GroupQueryAttention",
                                          "com.microsoft.RotaryEmbedding",
                                          "embedding",
                                          "nearest_interp",

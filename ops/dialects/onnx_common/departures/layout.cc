@@ -157,6 +157,14 @@ Symbolic ConcatItems(Op& op, const Symbolic& list, int64_t axis, bool new_axis) 
                                      : joined;
 }
 
+void RequireOldAxesFromStart(Op& op) {
+  if (op.opset() >= 11) return;
+  const auto negative = [](int64_t axis) { return axis < 0; };
+  if (!negative(op.Int("axis", 0)) && std::ranges::none_of(op.Ints("axes"), negative)) return;
+  RequireInSpec(op, false, "no axis is negative before opset 11");
+  Dispute(op);
+}
+
 Symbolic ReshapeAllowingZero(Op& op, const Symbolic& x, const std::vector<Element>& target) {
   if (!FollowsOnnxRuntime(op)) return Reshape(op, x, target, /*zero_copies=*/false);
   Predicate has_rest = false;

@@ -12,6 +12,7 @@ using Rounding = Window::Rounding;
 // Plain float pools go to a library that refuses the negative padding which SAME can work out.
 bool RefusesNegativePadding(Op& op) {
   const std::string_view name = op.node().op;
+  if (!op.node().domain.empty()) return false;
   if (op.Type(0) != DType::kFloat32 && op.Type(0) != DType::kFloat16) return false;
   if (name == "AveragePool") {
     return op.opset() < 19 && !(op.Flag("ceil_mode") && op.Flag("count_include_pad"));
