@@ -1,6 +1,7 @@
 #include "validation_report.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "absl/strings/str_cat.h"
@@ -50,6 +51,7 @@ struct DialectTotals {
   int64_t dims_seen = 0;
   int64_t dims_exact = 0;
   std::vector<std::string> without_rule;
+  std::map<Truth, int64_t> rules;
 
   void Add(const OpCoverage& op) {
     ++ops;
@@ -58,19 +60,38 @@ struct DialectTotals {
     bindings += op.bindings;
     dims_seen += op.dims_seen;
     dims_exact += op.dims_exact;
-    if (!op.rule) without_rule.push_back(op.op);
+    if (op.rule) {
+      ++rules[op.truth];
+    } else {
+      without_rule.push_back(op.op);
+    }
   }
 };
 
 std::string OpTable(const std::vector<OpCoverage>& ops) {
   std::vector<Row> rows = {
-      {"dialect", "op", "rule", "kernel", "bindings", "exact", "microseconds"}};
+      {"dialect", "op", "rule", "kernel", "bindings", "exact", "microseconds", "truth"}};
   for (const OpCoverage& op : ops) {
     rows.push_back({op.dialect, op.op, op.rule ? "yes" : "no", op.kernel ? "yes" : "no",
                     absl::StrCat(op.bindings), Share(op.dims_exact, op.dims_seen),
-                    op.bindings > 0 ? absl::StrFormat("%.1f", op.rule_microseconds) : "-"});
+                    op.bindings > 0 ? absl::StrFormat("%.1f", op.rule_microseconds) : "-",
+                    std::string(op.rule ? Name(op.truth) : "-")});
   }
   return Table("Ops", std::move(rows));
+}
+
+std::string TruthTable(const std::map<std::string, DialectTotals>& dialects) {
+  constexpr std::array kTruths = {Truth::kRuns, Truth::kReference, Truth::kInferred, Truth::kNone};
+  std::vector<Row> rows = {{"dialect"}};
+  for (const Truth truth : kTruths) rows[0].emplace_back(Name(truth));
+  for (const auto& [dialect, totals] : dialects) {
+    rows.push_back({dialect});
+    for (const Truth truth : kTruths) {
+      rows.back().push_back(
+          absl::StrCat(totals.rules.contains(truth) ? totals.rules.at(truth) : 0));
+    }
+  }
+  return Table("Rules checked against", std::move(rows));
 }
 
 }  // namespace
@@ -117,6 +138,7 @@ std::string CoverageJson(const std::vector<OpCoverage>& ops) {
   for (const OpCoverage& op : ops) {
     json.BeginObject().Key("dialect").String(op.dialect).Key("op").String(op.op);
     json.Key("rule").Bool(op.rule).Key("kernel").Bool(op.kernel).Key("bindings").Int(op.bindings);
+    if (op.rule) json.Key("truth").String(Name(op.truth));
     if (op.bindings > 0 || !op.mismatches.empty()) {
       json.Key("dims_seen").Int(op.dims_seen).Key("dims_exact").Int(op.dims_exact);
       json.Key("rule_microseconds").Double(op.rule_microseconds);
@@ -149,7 +171,7 @@ std::string CoverageText(const std::vector<OpCoverage>& ops, bool all) {
                     absl::StrCat(totals.bindings), Share(totals.dims_exact, totals.dims_seen)});
   }
   return text + Table("Not validated", std::move(failures)) + MismatchTable(mismatches) +
-         Table("Coverage", std::move(rows));
+         TruthTable(dialects) + Table("Coverage", std::move(rows));
 }
 
 }  // namespace dimsat::cli

@@ -1,12 +1,14 @@
 #include "dimsat/coverage.h"
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <map>
 #include <tuple>
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "absl/strings/strip.h"
 #include "calls/calls.h"
 #include "dimsat/executor.h"
 #include "dimsat/infer.h"
@@ -28,6 +30,22 @@ OpCoverage ListOp(Dialect dialect, const std::string& name) {
   return {domain.empty() ? "onnx" : domain, op, rule, HasKernel(dialect, domain, op)};
 }
 
+// The tests fail unless each call has the recording that its notes describe.
+Truth TruthOf(const runtime::OpCall& call) {
+  if (call.Noted("unrecorded")) return call.Noted("saved") ? Truth::kRuns : Truth::kNone;
+  if (call.Noted("inferred")) return Truth::kInferred;
+  return call.Noted("reference") ? Truth::kReference : Truth::kRuns;
+}
+
+// A call of Paddle's `relu_` counts for `relu`, whose rule it has.
+void AddTruth(const runtime::OpCall& call, std::map<std::string, OpCoverage>& ops) {
+  for (const std::string& name : {call.op, std::string(absl::StripSuffix(call.op, "_"))}) {
+    const auto op = ops.find(name);
+    if (op != ops.end() && op->second.rule)
+      op->second.truth = std::max(op->second.truth, TruthOf(call));
+  }
+}
+
 absl::Status Exercise(const Graph& graph, const ValidateOptions& options, OpCoverage& coverage) {
   const InferOptions shapes{.inputs = runtime::InputShapes(graph)};
   const auto start = std::chrono::steady_clock::now();
@@ -43,6 +61,11 @@ absl::Status Exercise(const Graph& graph, const ValidateOptions& options, OpCove
 }
 
 }  // namespace
+
+std::string_view Name(Truth truth) {
+  constexpr std::array kNames = {"none", "inferred", "reference", "runs"};
+  return kNames[static_cast<size_t>(truth)];
+}
 
 absl::StatusOr<std::vector<OpCoverage>> MeasureCoverage(const ValidateOptions& options) {
   DIMSAT_RETURN_IF_ERROR(CheckDevice(options.device));
@@ -65,6 +88,9 @@ absl::StatusOr<std::vector<OpCoverage>> MeasureCoverage(const ValidateOptions& o
       if (absl::IsCancelled(status) || absl::IsInternal(status)) return status;
       if (status.ok()) continue;
       coverage.failures.push_back(absl::StrFormat("%s: %s", call.sketch, status.message()));
+    }
+    for (const runtime::OpCall& call : calls) {
+      if (call.graph.dialect == dialect) AddTruth(call, ops);
     }
     for (auto& entry : ops) report.push_back(std::move(entry.second));
   }

@@ -169,3 +169,6 @@ class Runner(sketch.Runner):
         if "inferred" in self.notes:
             return inferred_by_onnxruntime(self.model, self.feeds(sizes))
         return [without_keys(result) for result in self.engine.run(None, self.feeds(sizes))]
+
+
+runner_for = Runner

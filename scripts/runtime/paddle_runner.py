@@ -1,70 +1,33 @@
-"""Runs a call in Paddle: builds it op by op, saves the program, loads that and runs it."""
+"""Runs a call in Paddle, as a saved program or eagerly."""
 
 from __future__ import annotations
 
 import ast
-import importlib
-import pathlib
-import re
-import sys
+import contextlib
 from typing import Any
 
 import numpy as np
 import sketch
+from paddle_builder import PLACEHOLDER, Builder, paddle, pir, python_arguments, python_name
+from paddle_inferrer import Inferrer
 from sketch import Array, Call, Input, Sizes
-
-sys.path.append(str(sketch.ROOT / "scripts/paddle"))
-pir: Any = importlib.import_module("pir")
-paddle: Any = pir.paddle
-paddle.enable_static()
 
 SOURCE = f"Paddle {paddle.__version__}"
 # Many kernels lack support for empty tensors, which says nothing about shapes.
 REFUSALS_OF_EMPTY_SIZES_COUNT = False
-PLACEHOLDER = 12
-
-HEADER = pathlib.Path(
-    paddle.sysconfig.get_include(), "paddle/fluid/pir/dialect/operator/ir/pd_op.h"
-).read_text()
-
-# The arguments of the ops that the header lacks, or that Python takes in another order. Operands
-# have a `%`.
-IRREGULAR = {
-    "add_n": "%inputs",
-    "argmax": "%x %axis keepdims dtype",
-    "argmin": "%x %axis keepdims dtype",
-    "array_length": "%x",
-    "array_pop": "%x index",
-    "array_read": "%x %i",
-    "array_write_": "%array %x %i",
-    "assign_array": "%x",
-    "assign_out_": "%x %output",
-    "create_array": "dtype",
-    "expand": "%x %shape",
-    "increment": "%x value",
+# The operand that holds selected rows, where it is not the first of an op whose name ends in `_sr`.
+SELECTED_ROWS = {
+    "get_tensor_from_selected_rows": 0,
+    "merge_selected_rows": 0,
+    "sparse_weight_embedding": 1,
 }
-# Results that a kernel allocates and leaves as it finds them.
-GARBAGE = {"batch_norm": (3, 4, 5), "batch_norm_": (3, 4, 5)}
-
-
-def parameters(op: str) -> tuple[list[str], list[str]]:
-    """The order of the op's arguments in Python, and that of its operands in a program."""
-    if op in IRREGULAR:
-        return re.findall(r"\w+", IRREGULAR[op]), re.findall(r"%(\w+)", IRREGULAR[op])
-    declaration = HEADER.partition(f'"pd_op.{op}"')[2].split("\n};", 1)[0]
-    overloads = re.findall(r"void Build\(.*?&argument, (.*)\);", declaration)
-    arguments = re.findall(r"(\w+?)_?(?:=(?:\{.*?\}|[^,]*))?(?:,|$)", overloads[0])
-    operands = max((re.findall(r"pir::Value (\w+)_", text) for text in overloads), key=len)
-    return arguments, operands
-
-
-def dtype_named(name: str) -> Any:
-    if name.startswith("Undefined"):
-        return paddle.base.core.DataType.UNDEFINED
-    return paddle.pir.core.convert_np_dtype_to_dtype_(name)
+# Selected rows are numbered modulo this, so that some repeat.
+TABLE_HEIGHT = 5
 
 
 def saved_attribute(value: Any) -> dict[str, Any]:
+    if isinstance(value, list):
+        return {"#": "0.a_array", "D": [saved_attribute(item) for item in value]}
     kinds = {bool: "0.a_bool", int: "0.a_i32", float: "0.a_f32", str: "0.a_str"}
     return {"#": kinds[type(value)], "D": value}
 
@@ -76,7 +39,9 @@ def tensor_types(result: Any) -> list[Any]:
     return [member["D"] for member in members if member["#"] == "0.t_dtensor"]
 
 
-class Runner(sketch.Runner):
+class ProgramRunner(Builder):
+    """Saves the program, loads that and runs it."""
+
     def __init__(self, call: Call) -> None:
         super().__init__(call)
         try:
@@ -113,6 +78,8 @@ class Runner(sketch.Runner):
         first_id, like = last["O"][0]["%"], last["O"][0]["TT"]["D"][0]
         like = like["D"][0] if like["#"] == "0.t_vec" else like
         like["D"][1] = [-1] * len(like["D"][1])
+        given = iter(last["I"])
+        last["I"] = [next(given) if present else {"%": 0} for present in self.present]
         last.update(self.unbound, O=[{"%": first_id + i, "TT": like} for i in range(len(results))])
         return document, [(len(ops) - 1, i) for i in range(len(results))]
 
@@ -133,57 +100,14 @@ class Runner(sketch.Runner):
             shape = [int(extent) if extent.isdigit() else -1 for extent in declared.extents or []]
         return paddle.static.data(declared.name, shape, declared.dtype)
 
-    def constant(self, array: Array) -> Any:
-        """The op that Paddle itself makes of a list or a number, where it has one."""
-        ops, dtype, cpu = paddle.base.core.pir.ops, dtype_named(array.dtype.name), paddle.CPUPlace()
-        if array.ndim == 1 and array.dtype == np.int64:
-            return ops.full_int_array(array.tolist(), dtype, cpu)
-        if array.size == 1:
-            return ops.full(list(array.shape), float(array.item()), dtype, cpu)
-        return paddle.assign(array)
-
-    def declare(self, value: Any, declared: ast.expr) -> None:
-        """Paddle declares each result itself."""
-
-    def op(
-        self, name: str, operands: list[Any], attributes: dict[str, Any], wanted: list[bool]
-    ) -> list[Any]:
-        if name == "builtin.combine":
-            return [operands]
-        if name == "builtin.split":
-            return list(operands[0])
-        if name == "builtin.slice":
-            return [operands[0][attributes["index"]]]
-        function = getattr(paddle.base.core.pir.ops, name.replace("assign_array", "assign"), None)
-        if function is None:
-            return self.unbound_op(name, operands, attributes, len(wanted))
-        arguments, operand_names = parameters(name)
-        given = attributes | dict(zip(operand_names, operands, strict=True))
-        for key, value in attributes.items():
-            if key.endswith("dtype") and isinstance(value, str):
-                given[key] = dtype_named(value)
-        if name in ("argmax", "argmin") and given["flatten"]:
-            given["axis"] = None
-        function(*(paddle.CPUPlace() if key == "place" else given[key] for key in arguments))
-        ops = list(self.program.global_block().ops)
-        built = next(op for op in reversed(ops) if op.name() != "builtin.split")
-        if strange := attributes.keys() - built.attrs().keys():
-            raise KeyError(f"Paddle saves {built.name()} without {sorted(strange)}")
-        self.garbage = GARBAGE.get(name, ())
-        return [self.unpacked(result) for result in built.results()[: len(wanted)]]
-
-    @staticmethod
-    def unpacked(result: Any) -> Any:
-        if not result.initialized():
-            return None
-        return paddle._C_ops.builtin_split(result) if result.is_combine() else result
-
     def unbound_op(
         self, name: str, operands: list[Any], attributes: dict[str, Any], results: int
     ) -> list[Any]:
         """Python cannot build it, so a `combine` stands in until the program is saved."""
         combine = paddle._C_ops.builtin_combine
-        combine([combine(x) if isinstance(x, list) else x for x in operands])
+        given = [combine(x) if isinstance(x, list) else x for x in operands if x is not None]
+        combine(given or [self.constant(np.zeros(1, np.int32))])
+        self.present = [x is not None for x in operands]
         listed = [{"N": key, "AT": saved_attribute(value)} for key, value in attributes.items()]
         self.unbound = {"#": f"1.{name}", "A": listed, "OA": []}
         return [None] * results
@@ -209,6 +133,67 @@ class Runner(sketch.Runner):
             return None if result is None else as_array(next(tensors))
 
         return [fetched(result) for result in self.results]
+
+
+class EagerRunner(sketch.Runner):
+    """Calls a kernel that a program cannot reach, or cannot be fed the operands of."""
+
+    def __init__(self, call: Call) -> None:
+        super().__init__(call)
+        self.sketch = call.sketch
+        self.met: dict[int, Input] = {}
+        paddle.disable_static()
+        with contextlib.suppress(ValueError, RuntimeError):  # It is enough to have met the inputs.
+            self.run({})
+        self.met = dict(enumerate(self.inputs))
+
+    def input(self, declared: Input) -> Any:
+        sizes = dict.fromkeys(declared.symbols(), PLACEHOLDER) | self.sizes
+        # What an input holds follows it in the call, so only an earlier pass has seen that.
+        return self.constant(self.met.get(declared.position, declared).make(sizes))
+
+    def constant(self, array: Array) -> Any:
+        return paddle.to_tensor(array)
+
+    def declare(self, value: Any, declared: ast.expr) -> None:
+        """Nothing is declared."""
+
+    def op(
+        self, name: str, operands: list[Any], attributes: dict[str, Any], wanted: list[bool]
+    ) -> list[Any]:
+        if (place := 0 if name.endswith("_sr") else SELECTED_ROWS.get(name)) is not None:
+            operands[place] = as_selected_rows(operands[place].numpy())
+        if function := getattr(paddle.base.core.eager.ops, python_name(name), None):
+            results = function(*python_arguments(name, operands, attributes))
+        else:
+            pairs = [word for pair in attributes.items() for word in pair]
+            results = getattr(paddle._legacy_C_ops, python_name(name))(*operands, *pairs)
+        return list(results if isinstance(results, tuple) else [results])[: len(wanted)]
+
+    def run(self, sizes: Sizes) -> list[Any]:
+        self.sizes = sizes
+        return [
+            as_array(x.value().get_selected_rows().get_tensor())
+            if x.is_selected_rows()
+            else x.numpy()
+            for x in self.build(self.sketch)
+        ]
+
+
+def as_selected_rows(array: Array) -> Any:
+    kinds = paddle.base.core.VarDesc.VarType
+    tensor = paddle.base.core.eager.Tensor(kinds.FP32, [], "rows", kinds.SELECTED_ROWS, True)
+    rows = tensor.value().get_selected_rows()
+    rows.set_height(TABLE_HEIGHT)
+    rows.set_rows([i % TABLE_HEIGHT for i in range(len(array))])
+    rows.get_tensor().set(array, paddle.CPUPlace())
+    return tensor
+
+
+def runner_for(call: Call) -> sketch.Runner:
+    if "inferred" in call.notes:
+        return Inferrer(call)
+    return EagerRunner(call) if "eager" in call.notes else ProgramRunner(call)
 
 
 def as_array(tensor: Any) -> Any:

@@ -20,7 +20,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 import numpy as np
-from sketch import CALLS, ROOT, Call, SenselessError, Sizes, read_calls
+from sketch import CALLS, ROOT, Call, SenselessError, Sizes, Type, read_calls
 
 RECORDINGS = ROOT / "tests/recordings"
 VERSION = 1
@@ -37,6 +37,8 @@ def describe(result: Any, elements: str) -> str:
         return "-"
     if isinstance(result, list):
         return f"list({' | '.join(describe(member, elements) for member in result)})"
+    if isinstance(result, Type):
+        return f"{result.dtype}[{', '.join(result.extents or [])}]"
     array = np.asarray(result)
     dtype = "string" if array.dtype.kind in "OUS" else array.dtype.name
     words = [f"{dtype}[{', '.join(map(str, array.shape))}]"]
@@ -53,7 +55,7 @@ def describe(result: Any, elements: str) -> str:
 def serve(framework: Any, call: Call, pipe: Connection) -> None:
     os.chdir(ROOT)  # A call may name a file.
     np.seterr(invalid="ignore")  # A checksum may be NaN.
-    runner = framework.Runner(call)
+    runner = framework.runner_for(call)
     pipe.send(runner.symbols())
     while True:
         signal.alarm(SECONDS_FOR_A_RUN)

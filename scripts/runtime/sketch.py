@@ -114,7 +114,7 @@ class Runner(abc.ABC):
 
     @abc.abstractmethod
     def run(self, sizes: Sizes) -> list[Any]:
-        """For each result an array, a list of them, or None if the kernel does not write it."""
+        """For each result an array or a Type, a list of them, or None if it is not written."""
 
     def symbols(self) -> list[str]:
         return sorted({symbol for declared in self.inputs for symbol in declared.symbols()})

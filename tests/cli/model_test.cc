@@ -249,9 +249,12 @@ TEST_F(ValidateCommand, CoverageListsEachDialect) {
   const Finished run = Dimsat("coverage --json --runs 1");
   EXPECT_EQ(run.status, 0);
   const std::string json = JsonAt(run.out, "/ops");
-  for (const char* entry : {R"({"dialect":"paddle","op":"unfold","rule":true,"kernel":true)",
-                            R"({"dialect":"onnx","op":"Conv","rule":true,"kernel":true)",
-                            R"({"dialect":"com.microsoft")", R"("rule":false)"}) {
+  for (const char* entry :
+       {R"({"dialect":"paddle","op":"unfold","rule":true,"kernel":true)",
+        R"({"dialect":"onnx","op":"Conv","rule":true,"kernel":true)",
+        R"({"dialect":"com.microsoft")",
+        R"("op":"flash_attn","rule":true,"kernel":false,"bindings":0,"truth":"inferred")",
+        R"("rule":false)"}) {
     EXPECT_NE(json.find(entry), std::string::npos) << entry;
   }
 }

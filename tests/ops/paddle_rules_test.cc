@@ -69,16 +69,77 @@ TEST(PaddleRules, KnowWhatTheyCanAndNoMore) {
        "n + 3"},
       {"_ = scramble_(n); y = empty(builtin.combine(n), dtype='float32')", "?"},
       // An op with no rule keeps its declaration, unless an operand has outgrown its own.
-      {"y = flash_attn(float32[n, 8]).declared(float16[-1, 8])", "?, 8"},
-      {"y = flash_attn(relu(float32[4]).declared(float32[2])).declared(float32[2])", "?"},
+      {"y = scramble(float32[n, 8]).declared(float16[-1, 8])", "?, 8"},
+      {"y = scramble(relu(float32[4]).declared(float32[2])).declared(float32[2])", "?"},
       {"y = builtin.slice(builtin.combine(x, float32[m, 2]), index=1)", "m, 2"},
       {"y = select_input(1, float32[n, 2], float32[m, 2])", "m, 2"},
       {"y = select_input(hidden, float32[n, 2], float32[m, 2])", "?, 2"},
+      // The calls of these are noted `unknown`, for the sake of a result that is scratch space.
+      {"y = flash_attn_qkvpacked(float16[n, c, 4, 3, 8])", "n, c, 6, 8"},
+      {"k = float16[n, t, 4, 8]; y = memory_efficient_attention(float16[n, c, 4, 8], k, k)",
+       "n, c, 4, 8"},
+      // No recording can hold these.
+      {"y = feed(name='x', col=0).declared(float32[-1, 8])", "?, 8"},
+      {"y = builtin.slice(ap_facade(builtin.combine(x)).declared((float32[2], float32[-1, 8])),"
+       "index=1)",
+       "?, 8"},
+      {"y = assign_pos(int64[c, 2], int64[4], stack(builtin.combine(n), axis=0))", "n"},
+      {"y = assign_pos(int64[c, 2], int64[4], int64[1])", "?"},
+      {"y = number_count(int64[n, 2], upper_range=4)", "4"},
+      {"y = moe(x, float32[n, 1, 4], float32[4, c, 8], float32[4, 1, 8], float32[4, 8, c],"
+       "float32[4, 1, c])",
+       "n, 1, c"},
+      {"y = select(x)", "n, 1, c"},
+      {"y, _, _, _ = detection_map(float32[n, 6], float32[c, 5], class_num=4)", "4, 1"},
+      {"_, y, _, _ = detection_map(float32[n, 6], float32[c, 5], class_num=4)", "?, 2"},
+      {"y, _, _ = rank_attention(float32[2, c], int32[2, 5], float32[m, 3], max_rank=2,"
+       "max_size=9)",
+       "9, 2 * c"},
+      {"y = rms_norm(x, None, None, float32[c], None, begin_norm_axis=2)", "n, 1, c"},
+      // These write to a later operand, and leave the first as it is.
+      {"a = float32[n, 24]; _ = masked_multihead_attention_(a, float32[2, n, 2, c, 4]);"
+       "y = relu(a)",
+       "n, 24"},
+      {"a = float32[n]; _ = random_routing_(a, float32[n, 2], int64[n, 2]); y = relu(a)", "n"},
   };
   for (const auto& [sketch, known] : cases) {
     EXPECT_EQ(Known(Program(values + sketch)), known) << sketch;
   }
-  EXPECT_THAT(Program("flash_attn(float32[n])").unsupported, ElementsAre("flash_attn"));
+  EXPECT_THAT(Program("scramble(float32[n])").unsupported, ElementsAre("scramble"));
+}
+
+// The wheel has no CINN, whose ops take the place of recorded ones.
+TEST(PaddleRules, GiveCinnOpsTheShapesOfThoseTheyReplace) {
+  const std::pair<const char*, const char*> twins[] = {
+      {"y = cinn_op.broadcast(float32[1, 3], broadcast_axes=[1, 2], out_shape=[2, 4, 3])",
+       "y = expand(float32[1, 3], [2, 4, 3])"},
+      {"y = cinn_op.concat(x, x, x, axis=-2)", "y = concat(builtin.combine(x, x, x), [-2])"},
+      {"y = cinn_op.gather(x, int64[k], axis=1)", "y = gather(x, int64[k], [1])"},
+      {"y = cinn_op.pool2d(x, kernel_size=[3, 2], stride_size=[2, 3], padding_size=[1, 0])",
+       "y = pool2d(x, [3, 2], strides=[2, 3], paddings=[1, 0])"},
+      {"y = cinn_op.reduce_max(x, axis=[1], keepdim=True)", "y = max(x, [1], keepdim=True)"},
+      {"y = cinn_op.reduce_min(x, axis=[0, -1], keepdim=False)", "y = min(x, [0, -1])"},
+      {"y = cinn_op.reduce_prod(x, axis=[2], reduce_all=False)", "y = prod(x, [2])"},
+      {"y = cinn_op.reduce_sum(x, axis=[3], dtype='float64')", "y = sum(x, [3], dtype='float64')"},
+      {"y = cinn_op.reshape(x, shape=[0, -1, 2])", "y = reshape(x, [0, -1, 2])"},
+      {"y = cinn_op.slice(x, axes=[1, 2], starts=[0, 2], ends=[1, 5], decrease_axis=[1])",
+       "y = slice(x, [0, 2], [1, 5], axes=[1, 2], decrease_axis=[1])"},
+      {"_, y = cinn_op.split(x, num_or_sections=[2, -1], axis=1)",
+       "y = builtin.slice(split(x, [2, -1], [1]), index=1)"},
+      {"y = cinn_op.uniform_random(shape=[2, 3], dtype='float64')",
+       "y = uniform([2, 3], [0.0], [1.0], dtype='float64')"},
+  };
+  for (const auto& [cinn, twin] : twins) {
+    const std::string x = "x = float32[n, c, h, w]; ";
+    const Inferred ours = Program(x + cinn);
+    const Inferred theirs = Program(x + twin);
+    EXPECT_EQ(ours["y"].ToString(), theirs["y"].ToString()) << cinn;
+    EXPECT_EQ(ours.Claims(), theirs.Claims()) << cinn;
+  }
+}
+
+TEST(PaddleRules, LeaveTheRankOfADynamicMessageOpen) {
+  EXPECT_FALSE(Program("y = recv_v2(out_shape=[2], dtype='int32', dynamic_shape=1)")["y"].ranked());
 }
 
 TEST(PaddleRules, MakeAnAssertionOnSizesARequirement) {

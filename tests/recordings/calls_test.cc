@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_join.h"
 
+#include "dimsat/coverage.h"
 #include "dimsat/known_ops.h"
 #include "dimsat/model_io.h"
 #include "dimsat/op_rules.h"
@@ -54,9 +55,8 @@ void Report(const OpCall& call, const Faults& faults) {
 }
 
 TEST(Recordings, AreOfTheCallsAsTheyStand) {
-  const std::set<std::string> notes = {"arbitrary", "data",      "inferred",
-                                       "lax",       "reference", "strict",
-                                       "unknown",   "unranked",  "unsupported"};
+  const std::set<std::string> notes = {"arbitrary", "data",   "eager",   "inferred", "lax",
+                                       "reference", "strict", "unknown", "unranked", "unsupported"};
   std::map<std::string, std::set<std::string>> written;
   for (const RecordedCall& call : Calls()) {
     written[call.family].insert(call.ToString());
@@ -158,8 +158,33 @@ TEST(Calls, HoldEveryRuleAndEveryKernel) {
       "QOrderedLayerNormalization QOrderedLongformerAttention QOrderedMatMul QuantizeBFP "
       "QuantizeWithOrder ReduceSumInteger RelativePositionBias RemovePadding Rfft Sampling "
       "SparseToDenseMatMul WhisperBeamSearch QLinearConvTranspose";
-  // paddle.jit.save drops the first and does not write the second. paddle_rules_test.cc has them.
-  EXPECT_EQ(absl::StrJoin(rules, " "), onnx + " assert select_input");
+  // docs/paddle.md says why none of these can be recorded. paddle_rules_test.cc has them.
+  const std::string paddle =
+      " ap_facade assert assign_pos broadcast concat gather pool2d reduce_max reduce_min "
+      "reduce_prod reduce_sum reshape slice split uniform_random detection_map feed moe "
+      "number_count select select_input";
+  EXPECT_EQ(absl::StrJoin(rules, " "), onnx + paddle);
+}
+
+// `coverage` goes by the notes, since neither recordings nor programs are compiled in.
+TEST(Coverage, NamesTheTruthThatIsHeld) {
+  std::map<std::string, Truth> held;
+  const auto hold = [&held](Dialect dialect, const std::string& op, Truth truth) {
+    const std::string name = (dialect == Dialect::kPaddle ? "paddle." : "") + op;
+    for (const std::string& key : {name, name.substr(0, name.find_last_not_of('_') + 1)}) {
+      held[key] = std::max(held[key], truth);
+    }
+  };
+  for (const RecordedCall& call : Calls()) {
+    if (std::ranges::all_of(call.runs, &RecordedRun::refused)) continue;
+    const Truth truth = call.Noted("reference") ? Truth::kReference : Truth::kRuns;
+    hold(call.graph.dialect, call.op, call.Noted("inferred") ? Truth::kInferred : truth);
+  }
+  for (const std::string& op : OpsOfSavedPrograms()) hold(Dialect::kPaddle, op, Truth::kRuns);
+  for (const OpCoverage& op : Must(MeasureCoverage({.runs = 1}))) {
+    const std::string name = op.dialect == "onnx" ? op.op : op.dialect + "." + op.op;
+    EXPECT_EQ(Name(op.truth), Name(op.rule ? held[name] : Truth::kNone)) << name;
+  }
 }
 
 TEST(Rules, CoverEachDialectsOwnList) {
@@ -176,7 +201,7 @@ TEST(Rules, CoverEachDialectsOwnList) {
   // These wrap a compiled model, of which only their declarations tell.
   EXPECT_THAT(onnx, ::testing::ElementsAre("com.microsoft.EPContext", "com.microsoft.Snpe"));
   EXPECT_EQ(KnownPaddleOps().size(), 480);
-  EXPECT_GE(std::ranges::count_if(KnownPaddleOps(), has_rule(Dialect::kPaddle)), 400);
+  EXPECT_TRUE(std::ranges::all_of(KnownPaddleOps(), has_rule(Dialect::kPaddle)));
 }
 
 const RecordedCall& CallOf(const std::string& sketch) {
@@ -204,6 +229,21 @@ TEST(Witness, CatchesWrongRules) {
     EXPECT_THAT(RuleFaults(mv, mv.runs, &rules), Contains(HasSubstr(fault))) << signature;
   }
   EXPECT_THAT(RuleFaults(mv, {}), Contains("no run was compared"));
+}
+
+TEST(Witness, HoldsARuleToWhatInferMetaSays) {
+  const RecordedCall& decode = CallOf("decode_jpeg(uint8[n], mode='rgb')");
+  const std::pair<const char*, const char*> wrong_rules[] = {
+      {"decode_jpeg: _ -> uint8[1, _, _]", "but is really [3]"},
+      {"decode_jpeg: _ -> uint8[3, _]", "but is really [3, -1, -1]"},
+      {"decode_jpeg: _ -> float32[3, _, _]", "type float32"},
+      {"decode_jpeg: [n] -> uint8[3, n, _]", "a formula for a -1"},
+  };
+  for (const auto& [signature, fault] : wrong_rules) {
+    OpRules rules;
+    ASSERT_TRUE(rules.Declare(signature).ok()) << signature;
+    EXPECT_THAT(RuleFaults(decode, decode.runs, &rules), Contains(HasSubstr(fault))) << signature;
+  }
 }
 
 TEST(Witness, CatchesWrongKernels) {

@@ -34,8 +34,8 @@ Seen ParseResult(const std::string& text) {
   const std::pair<std::string, std::string> numbers = absl::StrSplit(parts.at(2), "checksum");
   for (const std::string& x : Pieces(numbers.first, " ")) seen.shown.push_back(std::stod(x));
   if (!numbers.second.empty()) seen.checksum = std::stod(numbers.second);
-  seen.data = Data::FromFloats(DTypeNamed(parts[0]).value(), dims,
-                               seen.checksum ? std::vector<double>() : seen.shown);
+  const DType dtype = parts[0] == "unknown" ? DType::kUnknown : DTypeNamed(parts[0]).value();
+  seen.data = Data::FromFloats(dtype, dims, seen.checksum ? std::vector<double>() : seen.shown);
   return seen;
 }
 

@@ -78,7 +78,7 @@ bool FreshSymbolsFit(Inference& inference, std::span<const ValueId> values,
     const Shape& shape = inference.values[values[i]].shape();
     const std::vector<int64_t>& dims = run.results[i].data.dims;
     for (int64_t axis = 0; axis < std::min(shape.rank(), std::ssize(dims)); ++axis) {
-      same = same && shape[axis] == dims[axis];
+      if (dims[axis] >= 0) same = same && shape[axis] == dims[axis];
     }
   }
   return inference.solver.Prove(!same).refuted();
@@ -95,6 +95,27 @@ Origin OriginOf(const Inference& inference, const Symbolic& value) {
     }
   }
   return origin;
+}
+
+// InferMeta's -1 says that an axis is there, and that the input sizes do not settle it. False if
+// the rule says that they do.
+bool DropOpenAxes(const Inference& inference, Symbolic& value, Data& seen) {
+  if (std::ranges::count(seen.dims, -1) == 0 || value.shape().rank() != std::ssize(seen.dims)) {
+    return true;
+  }
+  Shape kept;
+  bool open = true;
+  for (int64_t axis = 0; axis < value.shape().rank(); ++axis) {
+    const Dim extent = value.shape()[axis];
+    if (seen.dims[axis] != -1) {
+      kept.Append(extent);
+    } else if (OriginOf(inference, Symbolic::Tensor(DType::kBool, {extent})) == Origin::kInput) {
+      open = false;
+    }
+  }
+  value = Symbolic::Tensor(value.dtype(), kept);
+  std::erase(seen.dims, -1);
+  return open;
 }
 
 // Empty if the kernel's value is the recorded one.
@@ -143,8 +164,10 @@ Faults RunFaults(Inference& inference, std::span<const ValueId> values, const Re
   if (const auto claim = BrokenClaim(inference, comparison)) return {"it ran without " + *claim};
   Faults faults;
   for (size_t i = 0; i < values.size(); ++i) {
-    const auto mismatch =
-        comparison.Compare(inference.values[values[i]], run.results[i].data, true);
+    Symbolic value = inference.values[values[i]];
+    Data seen = run.results[i].data;
+    if (!DropOpenAxes(inference, value, seen)) faults.emplace_back("it has a formula for a -1");
+    const auto mismatch = comparison.Compare(value, seen, true);
     if (!mismatch) continue;
     faults.push_back(absl::StrFormat("%s %s gives %s, but is really %s", Name(mismatch->kind),
                                      mismatch->formula, mismatch->expected, mismatch->actual));

@@ -48,6 +48,13 @@ void AddControlRules(RuleTable& table) {
     }
   });
   table.Add("assign_out_", 2, PassThrough);
+  table.Add("depend", 2, PassThrough);
+  // The inputs of a program are its arguments, so these are met only inside a region.
+  table.Add("data", 0,
+            [](Op& op) { op.Return(op.TypeAttribute("dtype"), OpenShape(op, "shape")); });
+  table.Add("feed", "-> _");
+  // A Python function of the user's gives its shapes, and the declaration is all that is saved.
+  table.Add("ap_facade", "_ -> _");
   table.Add("create_array", 0,
             [](Op& op) { op.Return(Symbolic::List({}, op.TypeAttribute("dtype"))); });
   table.Add("assign_array", 1, PassThrough);

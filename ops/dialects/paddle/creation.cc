@@ -47,8 +47,8 @@ Dim TriangleSize(const Dim& rows, const Dim& columns, const Dim& offset) {
 }  // namespace
 
 void AddCreationRules(RuleTable& table) {
-  table.Add("shape", 1, ShapeRule<DType::kInt32>);
-  table.Add("shape64", 1, ShapeRule<DType::kInt64>);
+  table.Add("shape shape_sr", 1, ShapeRule<DType::kInt32>);
+  table.Add("shape64 shape64_sr", 1, ShapeRule<DType::kInt64>);
   table.Add("numel", 1, [](Op& op) {
     const Symbolic& x = op.Input(0);
     op.Return(Symbolic::Scalar(DType::kInt64, x.ranked() ? x.shape().Product() : NoDim()));
@@ -138,6 +138,10 @@ void AddCreationRules(RuleTable& table) {
     op.Return(x.Without(-1).Inserting(first, side).Inserting(second, side));
   });
 
+  table.Add("decode_jpeg",
+            R"(_ if @mode("unchanged") == "gray" -> uint8[1, _, _]
+             | _ if @mode("unchanged") == "rgb" -> uint8[3, _, _]
+             | _ -> uint8[c, _, _] where 1 <= c <= 3)");
   table.Add("empty gaussian randint", "_ -> type(@dtype)[...$0]");
   table.Add("empty_like", "_ -> type(@dtype, 0) $0");
   table.Add("eye", "_, _ -> type(@dtype)[r, select(c == -1, r, c)] where r = $0, c = $1");
@@ -147,7 +151,8 @@ void AddCreationRules(RuleTable& table) {
   table.Add("one_hot", "[...s], _ -> float32[...s, $1]");
   table.Add("randperm", "-> type(@dtype)[@n]");
   table.Add("read_file", "-> uint8[_]");
-  table.Add("truncated_gaussian_random", "-> type(@dtype)[...@shape]");
+  table.Add("seed", "-> int32[1]");
+  table.Add("cinn_op.uniform_random truncated_gaussian_random", "-> type(@dtype)[...@shape]");
   table.Add("uniform", "_, _, _ -> type(@dtype)[...$0]");
 }
 

@@ -96,6 +96,8 @@ void AddDetectionRules(RuleTable& table) {
   table.Add("bipartite_match", "[_, m] -> int32[n, m], [n, m] where 1 <= n");
   table.Add("box_clip", "[..., 4], _ -> $0");
   table.Add("box_coder", "[m, 4], _, [n, 4] -> [n, m, 4] | [_, 4], _, [_, _, 4] -> $2");
+  table.Add("detection_map",
+            "[_, 6], [_, _], _, _, _, _ -> int32[@class_num, 1], [_, 2], [_, 2], [1]");
   table.Add("nms", "[n, 4] -> int64[r] where min(n, 1) <= r <= n");
   table.Add("psroi_pool",
             "[_, k, _, _], [r, 4], _ -> [r, c, h, w] "
@@ -106,6 +108,9 @@ void AddDetectionRules(RuleTable& table) {
   table.Add("yolo_box",
             "[n, c, h, w], [n, 2] -> [n, a*h*w, 4], [n, a*h*w, @class_num] "
             "where a = rank(@anchors) // 2, c == a * (5 + @class_num + @iou_aware(0))");
+  table.Add("yolo_box_head", "[_, _, _, _] -> $0");
+  // With no box, there is one row of zeros.
+  table.Add("yolo_box_post", "_, _, _, [n, ...], _ -> float32[r, 6], int32[n] where 1 <= r");
   table.Add("yolo_loss",
             "[n, c, h, h], [n, b, 4], [n, b], [n, b]? -> [n], [n, a, h, h], int32[n, b] "
             "where a = rank(@anchor_mask), c == a * (5 + @class_num)");

@@ -121,8 +121,10 @@ void AddElementwiseRules(RuleTable& table) {
     op.Return(sum);
   });
 
-  table.Add("assign fetch memcpy memcpy_d2h npu_identity print shadow_feed share_data share_data_",
-            1, PassThrough);
+  table.Add(
+      "assign copy_to fetch memcpy memcpy_d2h npu_identity print shadow_feed share_data "
+      "share_data_",
+      1, PassThrough);
   table.Add(
       "acos acosh asin asinh atan atanh bernoulli celu clip_by_norm conj cos cosh cumprod digamma "
       "dirichlet disable_check_model_nan_inf elu enable_check_model_nan_inf erf erfinv "
@@ -191,8 +193,11 @@ void AddElementwiseRules(RuleTable& table) {
                                            : x[op.String("data_format", "NCHW") == "NCHW" ? 1 : -1];
     op.RequireEqual(op.ShapeOf(1).Product(), slopes, "there are as many slopes as the mode takes");
   });
+  // Paddle has only a shape rule by this name, so nothing says which operand has the result's type.
+  table.Add("select", [](Op& op) { op.Return(op.Input(0).Like(DType::kUnknown)); });
   table.Add("dropout", "_, _, _ -> $0, uint8 $0");
   table.Add("fused_softmax_mask", "[b, h, s, t], [b, 1, s, t] -> [b, h, s, t]");
+  table.Add("fused_softmax_mask_upper_triangle", "[_, _, _, _] -> $0");
   table.Add("isclose", "[...s], [...s], _, _ -> bool[...s]");
   table.Add("isfinite isinf isnan", "_ -> bool $0");
   table.Add("lerp", "[~...s], [~...s], [~...s] -> [...s]");

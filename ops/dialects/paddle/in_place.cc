@@ -15,6 +15,13 @@ Symbolic WithoutElements(const Symbolic& value) {
   return value.is_list() ? MapItems(value, value.length(), WithoutElements) : value;
 }
 
+// These keep the shape of each operand, and result 0 is not the one that they write to.
+bool WritesToState(std::string_view name) {
+  return name == "fused_batch_norm_act_" || name == "fused_bn_add_activation_" ||
+         name == "fused_multi_transformer_" || name == "masked_multihead_attention_" ||
+         name == "random_routing_" || name == "sync_batch_norm_";
+}
+
 }  // namespace
 
 void ApplyInPlace(Op& op, bool has_rule) {
@@ -24,7 +31,7 @@ void ApplyInPlace(Op& op, bool has_rule) {
       name == "rnn_" || name == "moving_average_abs_max_scale_") {
     return;
   }
-  if (has_rule || name == "set_") {
+  if ((has_rule && !WritesToState(name)) || name == "set_") {
     const int changed = name == "where_" || name == "assign_out_" ? 1 : 0;
     if (op.node().output(0) == kAbsent || !op.Has(changed)) return;
     return op.context().values.Overwrite(op.node().input(changed), op.node().output(0),
@@ -36,7 +43,7 @@ void ApplyInPlace(Op& op, bool has_rule) {
     if (!op.Has(i)) continue;
     const ValueId id = op.node().input(i);
     const Symbolic& before = op.Input(i);
-    const bool reshaped = i == 0 && op.node().output(0) != kAbsent &&
+    const bool reshaped = !has_rule && i == 0 && op.node().output(0) != kAbsent &&
                           !IsDeclaredAlike(op.context().graph.values[id].declared, op.Declared(0));
     op.context().values.Overwrite(id, kAbsent, reshaped ? op.Output(0) : WithoutElements(before));
   }

@@ -10,11 +10,12 @@
 namespace dimsat::paddle {
 namespace {
 
-// From the attribute `axes`, and the starts, ends and perhaps steps from operand `first` on.
+// From the attribute `axes`, and the starts, ends and perhaps steps from operand `first` on. CINN
+// has the starts and ends as attributes.
 std::vector<AxisSlice> ReadSlices(Op& op, int first, bool has_steps) {
   const std::vector<int64_t> axes = op.Ints("axes");
-  const std::vector<Element> starts = op.Elements(first);
-  const std::vector<Element> ends = op.Elements(first + 1);
+  const std::vector<Element> starts = IntElements(op, first, "starts");
+  const std::vector<Element> ends = IntElements(op, first + 1, "ends");
   const std::vector<Element> steps =
       has_steps ? op.Elements(first + 2) : std::vector<Element>(axes.size(), Dim(1));
   std::vector<AxisSlice> slices;
@@ -79,7 +80,7 @@ void Unique(Op& op) {
 
 void AddIndexingRules(RuleTable& table) {
   // Axes in `decrease_axis` are indexed, not sliced.
-  table.Add("slice", 3, [](Op& op) {
+  table.Add("slice cinn_op.slice", 3, [](Op& op) {
     const std::vector<int64_t> decreased = op.Ints("decrease_axis");
     std::vector<AxisSlice> kept;
     std::vector<AxisSlice> indexed;
@@ -119,11 +120,10 @@ void AddIndexingRules(RuleTable& table) {
     SetElement(op, 2, values.size() == 1 && op.Type(1) == op.Type(0) ? values[0] : Element());
   });
   // A column of indices counts as a vector.
-  table.Add("gather", 3, [](Op& op) {
+  table.Add("gather cinn_op.gather", 3, [](Op& op) {
     Symbolic indices = ReadIndices(op);
     if (indices.shape().rank() == 2) indices = Squeeze(op, indices, std::vector<int64_t>{1});
-    op.Input(2);
-    if (const std::optional<int64_t> axis = op.Constant(2)) {
+    if (const std::optional<int64_t> axis = ConstantInt(op, 2, "axis")) {
       if (*axis != 0) AssumeNotEmpty(op, op.Input(0).shape() + indices.shape());
       return op.Return(Gather(op, op.Input(0), indices, *axis));
     }
@@ -159,12 +159,13 @@ void AddIndexingRules(RuleTable& table) {
     if (!row.ranked()) return op.GiveUp();
     op.Return(row.shape().With(0, op.ShapeOf(1, 2)[0]));
   });
-  table.Add("topk", 2, [](Op& op) {
+  table.Add("topk topk_v1", 2, [](Op& op) {
     Shape x = op.ShapeOf(0);
     AssumeNotEmpty(op, x);
     if (x.rank() > 0) {
       const int64_t axis = op.Axis(op.Int("axis", -1), x.rank());
-      const std::vector<Element> k = op.Elements(1);
+      const std::vector<Element> k =
+          op.Has(1) ? op.Elements(1) : std::vector<Element>{Dim(op.Int("k"))};
       if (!op.Check(k.size() == 1, "k is one number")) return;
       const Dim count = k[0].dim() ? *k[0].dim() : op.Fresh(0, x[axis]);
       op.Require(count >= 0 && count <= x[axis], "the axis has k elements");
@@ -193,6 +194,8 @@ void AddIndexingRules(RuleTable& table) {
   table.Add("index_add index_put put_along_axis scatter", 3, LikeInput);
 
   table.Add("gather_tree", "[t, n, k], [t, n, k] -> [t, n, k]");
+  table.Add("graph_khop_sampler",
+            "_, _, [n, ...], _ -> [e, 1], [e, 1], [v], [n], [e] where 0 <= e, 0 <= v <= n + e");
   table.Add("graph_sample_neighbors", "_, _, [n], _, _ -> [e], int32[n], [e] where 0 <= e");
   table.Add("histogram", "_, _ if has(1) or @density(0) -> float32[@bins] | _, _ -> int64[@bins]");
   table.Add("index_sample", "[n, _], [n, k] -> [n, k]");
@@ -204,6 +207,7 @@ void AddIndexingRules(RuleTable& table) {
   table.Add("take_along_axis", "_, _ -> type(0) $1");
   table.Add("tdm_child",
             "[...s], _ -> type(@dtype)[...s, @child_nums], type(@dtype)[...s, @child_nums]");
+  table.Add("top_p_sampling", "[n, _], _, _, _ -> [n, 1], int64[n, 1], [n, @k], int64[n, @k]");
   table.Add("weighted_sample_neighbors", "_, _, _, [n], _ -> [e], int32[n], [e] where 0 <= e");
 }
 

@@ -73,6 +73,25 @@ void SplitAlong(Op& op, int i, int64_t count, SizesFor sizes_for) {
   op.Return(Symbolic::List(std::move(parts), op.Type(0)));
 }
 
+// A section of -1 takes what is left.
+Shape SectionSizes(Op& op, const std::vector<Element>& sections, const Dim& extent) {
+  AssumeNotEmpty(op, {extent});
+  Shape sizes;
+  std::optional<int64_t> rest;
+  for (const Element& section : sections) {
+    const Dim size = section.AsDim();
+    if (size.SameAs(-1)) rest = sizes.rank();
+    sizes.Append(size.SameAs(-1) || op.Proves(size >= 0) ? size : op.Fresh(0, extent));
+  }
+  if (rest) {
+    Dim left = extent;
+    for (const Dim& size : sizes.Without(*rest)) left -= size;
+    op.Require(left > 0 || extent == 0, "something is left for the section of -1");
+    sizes.Set(*rest, left);
+  }
+  return sizes;
+}
+
 // Broadcasts one way. A -1 keeps the extent of `x`.
 void ExpandTo(Op& op, const std::vector<Element>& target) {
   const Shape& x = op.ShapeOf(0);
@@ -96,9 +115,9 @@ void ExpandTo(Op& op, const std::vector<Element>& target) {
 }  // namespace
 
 void AddLayoutRules(RuleTable& table) {
-  table.Add("reshape", 2, [](Op& op) {
+  table.Add("reshape cinn_op.reshape", 2, [](Op& op) {
     const Symbolic& x = op.Input(0);
-    const std::vector<Element> target = op.Elements(1);
+    const std::vector<Element> target = IntElements(op, 1, "shape");
     const auto never_zero = [&](const Dim& size) { return op.Proves(size != 0); };
     const bool plain = std::ranges::all_of(x.shape(), never_zero) ||
                        std::ranges::all_of(target, [&](const Element& element) {
@@ -157,26 +176,20 @@ void AddLayoutRules(RuleTable& table) {
                             : Symbolic::Unranked(part.dtype()));
   });
   table.Add("stack", 1, [](Op& op) { op.Return(Stack(op, op.Items(0), op.Int("axis", 0))); });
-  // A section of -1 takes what is left.
+  table.Add("cinn_op.concat",
+            [](Op& op) { op.Return(Concat(op, OperandsFrom(op, 0), op.Int("axis"))); });
   table.Add("split", 3, [](Op& op) {
     const std::vector<Element> sections = op.Elements(1);
-    SplitAlong(op, 2, std::ssize(sections), [&](const Dim& extent) {
-      AssumeNotEmpty(op, {extent});
-      Shape sizes;
-      std::optional<int64_t> rest;
-      for (const Element& section : sections) {
-        const Dim size = section.AsDim();
-        if (size.SameAs(-1)) rest = sizes.rank();
-        sizes.Append(size.SameAs(-1) || op.Proves(size >= 0) ? size : op.Fresh(0, extent));
-      }
-      if (rest) {
-        Dim left = extent;
-        for (const Dim& size : sizes.Without(*rest)) left -= size;
-        op.Require(left > 0 || extent == 0, "something is left for the section of -1");
-        sizes.Set(*rest, left);
-      }
-      return sizes;
-    });
+    SplitAlong(op, 2, std::ssize(sections),
+               [&](const Dim& extent) { return SectionSizes(op, sections, extent); });
+  });
+  // Each part is a result of its own.
+  table.Add("cinn_op.split", 1, [](Op& op) {
+    const std::vector<Element> sections = IntElements(op, 1, "num_or_sections");
+    const Shape& x = op.ShapeOf(0);
+    const int64_t axis = op.Axis(op.Int("axis"), x.rank());
+    if (!op.Check(std::ssize(sections) == op.output_count(), "each section has a result")) return;
+    op.SetAll(Split(op, op.Input(0), axis, SectionSizes(op, sections, x[axis])));
   });
   table.Add("split_with_num", 2, [](Op& op) {
     const int64_t count = PartCount(op, op.Positive("num"));
@@ -200,6 +213,7 @@ void AddLayoutRules(RuleTable& table) {
     const Shape target = op.Has(1) ? op.ShapeOf(1) : Shape(op.Ints("target_shape"));
     ExpandTo(op, {target.begin(), target.end()});
   });
+  table.Add("cinn_op.broadcast", 1, [](Op& op) { op.Return(OpenShape(op, "out_shape")); });
   table.Add("broadcast_tensors", 1, [](Op& op) {
     std::vector<Symbolic> items = op.Items(0);
     Shape shape;

@@ -53,6 +53,20 @@ void AddLinearAlgebraRules(RuleTable& table) {
                     "the inner dimensions agree");
     op.Return(x.Slice(0, x_cut) + y.From(y_cut));
   });
+  // Result 1 is kept for the gradient of the activation.
+  table.Add("fused_gemm_epilogue", 3, [](Op& op) {
+    const Shape& x = op.ShapeOfAtLeast(0, 2);
+    const Shape y = Transposed(op.ShapeOf(1, 2), op.Flag("trans_y"));
+    const int64_t inner = op.Flag("trans_x") ? 0 : -1;
+    op.RequireEqual(x[inner], y[0], "the inner dimensions agree");
+    op.RequireEqual(op.ShapeOf(2, 1)[0], y[1], "each column has a bias");
+    const std::string_view activation = op.String("activation", "none");
+    if (activation != "none" && op.node().output(1) != kAbsent) {
+      op.Require(Mod(y[1], activation == "relu" ? 128 : 8) == 0, "the rows are aligned");
+    }
+    op.Set(0, x.Without(inner) + Shape{y[1]});
+    op.Set(1, op.Output(0).Like(activation == "relu" ? DType::kBool : op.Type(0)));
+  });
   table.Add("multi_dot", 1, [](Op& op) {
     const std::vector<Shape> factors = ItemShapes(op);
     if (!op.Check(factors.size() >= 2, "there are at least two factors")) return;
@@ -130,6 +144,7 @@ void AddLinearAlgebraRules(RuleTable& table) {
   table.Add("baddbmm",
             R"([^m, ^n], [b, m, k], [b, k, n] -> [b, m, n]
              | [^b, ^m, ^n], [b, m, k], [b, k, n] -> [b, m, n])");
+  table.Add("batch_fc", "[s, n, k], [s, k, m], [s, m] -> [s, n, m]");
   table.Add("bilinear", "[n, a], [n, b], [c, a, b], [1, c]? -> [n, c]");
   table.Add("bmm", "[b, m, k], [b, k, n] -> [b, m, n]");
   table.Add("cholesky inverse matrix_power", "[...b, n, n] -> [...b, n, n]");
@@ -146,6 +161,10 @@ void AddLinearAlgebraRules(RuleTable& table) {
             R"([...b, m, n] if @mode("reduced") == "complete" -> [...b, m, m], [...b, m, n]
              | [...b, m, n] if @mode("reduced") == "r" -> [0], [...b, min(m, n), n]
              | [...b, m, n] -> [...b, m, k], [...b, k, n] where k = min(m, n))");
+  // The kernel, unlike InferMeta, pads its scratch results to max_size rows.
+  table.Add("rank_attention",
+            R"([n, f], [_, j], [_, c] -> [rows, @max_rank * f], [n, c], [rows, 1]
+                 where (j - 1) // 2 == @max_rank, rows = max(n, @max_size(0)))");
   table.Add("slogdet", "[...b, n, n] -> [2, ...b]");
   // A right side that is shaped like one column of each matrix is a batch of vectors. So the rank
   // of the result can depend on the sizes.

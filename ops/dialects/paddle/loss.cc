@@ -7,11 +7,7 @@ namespace dimsat::paddle {
 namespace {
 
 // Result 0 is the list of gradients again.
-void SetGradients(Op& op) {
-  std::vector<Symbolic> gradients = op.Items(0);
-  for (Symbolic& gradient : gradients) gradient = gradient.Like();
-  op.Return(Symbolic::List(std::move(gradients)));
-}
+void SetGradients(Op& op) { op.Return(Symbolic::List(ItemsLike(op, 0))); }
 
 }  // namespace
 
@@ -44,6 +40,10 @@ void AddLossRules(RuleTable& table) {
   table.Add("huber_loss", "[...s], [...s] -> [...s], [...s]");
   table.Add("kldiv_loss",
             R"([...s], [...s] if @reduction("mean") == "none" -> [...s] | [...s], [...s] -> [])");
+  // The other results have a column for each true class and each sampled one.
+  table.Add("nce",
+            R"([n, _], [n, t], _* -> [n, 1], [n, k], int64[n, k] where k = t + @num_neg_samples
+             | [n, _], [n], _* -> [n, 1], [n, k], int64[n, k] where k = 1 + @num_neg_samples)");
   table.Add("nll_loss",
             R"([n, c, ...s], [n, ...s], [c]? if @reduction("mean") == "none" -> [n, ...s], []
              | [n, c, ...s], [n, ...s], [c]? -> [], [])");

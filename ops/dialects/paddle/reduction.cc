@@ -63,12 +63,6 @@ void Diagonal(Op& op) {
   op.Return(result);
 }
 
-// Statistics of half-precision tensors are kept in float32.
-DType StatisticsType(const Op& op) {
-  return op.Type(0) == DType::kFloat16 || op.Type(0) == DType::kBfloat16 ? DType::kFloat32
-                                                                         : op.Type(0);
-}
-
 // The number of channels, which operands 1 to `last` hold one value each for.
 Dim Channels(Op& op, int last) {
   Dim channels = op.ShapeOfAtLeast(0, 2)[IsChannelLast(op) ? -1 : 1];
@@ -83,17 +77,60 @@ void SetStatistics(Op& op, const Shape& shape) {
   op.Set(2, StatisticsType(op), shape);
 }
 
+// For the kernels of a GPU, which choose the size of the scratch space in result 5.
+void SetBatchNormResults(Op& op, const Dim& channels) {
+  LikeInput(op);
+  for (int i = 1; i <= 4; ++i) op.Set(i, StatisticsType(op), {channels});
+  op.Set(5, DType::kUint8, {op.Unknown()});
+}
+
+// The channels come last. The scale and the bias start at operand `kScale`.
+template <int kScale>
+void FusedBatchNorm(Op& op) {
+  const Dim channels = op.ShapeOfAtLeast(0, 2)[-1];
+  for (const int i : {kScale, kScale + 1}) {
+    op.RequireEqual(channels, op.ShapeOf(i, 1)[0], "the channels agree");
+  }
+  SetBatchNormResults(op, channels);
+}
+
+// It first adds a bias and a residual, and that sum is result 1.
+void FusedRmsNorm(Op& op) {
+  const Shape& x = op.ShapeOf(0);
+  const int64_t axis = op.Axis(op.Int("begin_norm_axis"), x.rank());
+  op.RequireEqual(x.From(axis).Product(), op.ShapeOfAtLeast(3, 1)[0],
+                  "each feature has one weight");
+  op.Set(0, op.node().Float("quant_scale", -1) > 0 ? DType::kUnknown : op.Type(0), x);
+  op.Set(1, x);
+  op.Set(2, DType::kFloat32, x.Slice(0, axis));
+}
+
+void RmsNorm(Op& op) {
+  // Earlier releases give this name to the fused op.
+  if (op.node().Find("begin_norm_axis") != nullptr) return FusedRmsNorm(op);
+  const Shape features(op.Ints("normalized_shape"));
+  const Shape& x = op.ShapeOfAtLeast(0, features.rank());
+  if (!op.ok()) return;
+  const int64_t axis = x.rank() - features.rank();
+  op.RequireSame(x.From(axis), features, "the last axes are normalized_shape");
+  if (op.Has(1)) {
+    op.RequireSame(op.ShapeOf(1, features.rank()), features, "each feature has one weight");
+  }
+  LikeInput(op);
+  op.Set(1, StatisticsType(op), x.Slice(0, axis));
+}
+
 }  // namespace
 
 void AddReductionRules(RuleTable& table) {
-  table.Add("sum", 2, [](Op& op) {
+  table.Add("sum cinn_op.reduce_sum", 2, [](Op& op) {
     const bool widens = op.Type(0) == DType::kBool || op.Type(0) == DType::kInt32;
     const DType dtype = op.TypeAttribute("dtype", widens ? DType::kInt64 : op.Type(0));
     op.Return(Reduced(op, CastTo(op, op.Input(0), dtype), BinaryOp::kAdd));
   });
-  table.Add("prod", 2, Reduction<BinaryOp::kMul>);
-  table.Add("max amax", 2, Reduction<BinaryOp::kMax>);
-  table.Add("min amin", 2, Reduction<BinaryOp::kMin>);
+  table.Add("prod cinn_op.reduce_prod", 2, Reduction<BinaryOp::kMul>);
+  table.Add("max amax cinn_op.reduce_max", 2, Reduction<BinaryOp::kMax>);
+  table.Add("min amin cinn_op.reduce_min", 2, Reduction<BinaryOp::kMin>);
   table.Add("mean logsumexp frobenius_norm", 2, Reduction<BinaryOp::kOpaque>);
   table.Add("all", 1, LogicalReduction<BinaryOp::kAnd>);
   table.Add("any", 1, LogicalReduction<BinaryOp::kOr>);
@@ -136,6 +173,11 @@ void AddReductionRules(RuleTable& table) {
         !op.Flag("use_global_stats") && (!op.Flag("is_test") || op.Flag("trainable_statistics"));
     trains ? op.Set(5, DType::kUint8, {op.Fresh()}) : op.Set(5, Shape{0});
   });
+  table.Add("sync_batch_norm", 5, [](Op& op) { SetBatchNormResults(op, Channels(op, 4)); });
+  table.Add("fused_batch_norm_act", 5, FusedBatchNorm<1>);
+  table.Add("fused_bn_add_activation", 6, FusedBatchNorm<2>);
+  table.Add("rms_norm", 5, RmsNorm);
+  table.Add("fused_rms_norm_quant", 5, FusedRmsNorm);
   table.Add("layer_norm", 3, [](Op& op) {
     LikeInput(op);
     const Shape& x = op.ShapeOf(0);

@@ -84,8 +84,10 @@ void Interpolate(Op& op) {
 }  // namespace
 
 void AddResizeRules(RuleTable& table) {
-  table.Add("bicubic_interp bilinear_interp linear_interp nearest_interp trilinear_interp", 4,
-            Interpolate);
+  table.Add(
+      "bicubic_interp bilinear_interp interp_antialias linear_interp nearest_interp "
+      "trilinear_interp",
+      4, Interpolate);
   table.Add("affine_grid",
             R"([n, 2, 3], _ if rank($1) == 4 -> [n, $1[2], $1[3], 2]
              | [n, 3, 4], _ -> [n, $1[2], $1[3], $1[4], 3])");

@@ -73,13 +73,15 @@ constexpr char kOps[] =
     "weighted_sample_neighbors where yolo_box yolo_box_head yolo_box_post yolo_loss";
 
 ContentsFrom SourceOf(std::string_view op) {
-  if (op == "shape" || op == "shape64" || op == "numel" || op == "array_length") {
+  if (op == "shape" || op == "shape64" || op == "shape_sr" || op == "shape64_sr" || op == "numel" ||
+      op == "array_length") {
     return ContentsFrom::kExtents;
   }
   const bool random = op.starts_with("rand") || op.starts_with("uniform") ||
                       op.ends_with("gaussian") || op == "truncated_gaussian_random" ||
                       op == "bernoulli" || op == "multinomial" || op == "poisson" ||
-                      op == "dropout";
+                      op == "dropout" || op == "seed" || op == "top_p_sampling" || op == "p_recv" ||
+                      op == "recv_v2";
   return random ? ContentsFrom::kChance : ContentsFrom::kOperands;
 }
 
@@ -95,9 +97,10 @@ DialectRules MakeDialect() {
                           .in_place_suffix = "_",
                           .apply_in_place = ApplyInPlace};
   for (const auto add :
-       {AddControlRules, AddCreationRules, AddDetectionRules, AddElementwiseRules, AddIndexingRules,
-        AddLayoutRules, AddLinearAlgebraRules, AddLossRules, AddQuantizationRules,
-        AddReductionRules, AddResizeRules, AddSequenceRules, AddWindowRules}) {
+       {AddAttentionRules, AddControlRules, AddCreationRules, AddDetectionRules,
+        AddDistributedRules, AddElementwiseRules, AddIndexingRules, AddLayoutRules,
+        AddLinearAlgebraRules, AddLossRules, AddQuantizationRules, AddReductionRules,
+        AddResizeRules, AddSelectedRowsRules, AddSequenceRules, AddViewRules, AddWindowRules}) {
     add(dialect.rules);
   }
   return dialect;

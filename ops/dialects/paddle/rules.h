@@ -15,8 +15,9 @@ std::vector<std::string> KnownOps();
 // Says what has become of the operands of an op whose name ends in `_`.
 void ApplyInPlace(Op& op, bool has_rule);
 
-RuleFamily AddControlRules, AddCreationRules, AddDetectionRules, AddElementwiseRules,
-    AddIndexingRules, AddLayoutRules, AddLinearAlgebraRules, AddLossRules, AddQuantizationRules,
-    AddReductionRules, AddResizeRules, AddSequenceRules, AddWindowRules;
+RuleFamily AddAttentionRules, AddControlRules, AddCreationRules, AddDetectionRules,
+    AddDistributedRules, AddElementwiseRules, AddIndexingRules, AddLayoutRules,
+    AddLinearAlgebraRules, AddLossRules, AddQuantizationRules, AddReductionRules, AddResizeRules,
+    AddSelectedRowsRules, AddSequenceRules, AddViewRules, AddWindowRules;
 
 }  // namespace dimsat::paddle

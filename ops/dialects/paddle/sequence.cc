@@ -22,6 +22,11 @@ void AddSequenceRules(RuleTable& table) {
     op.Set(2, Symbolic::List(std::move(states), op.Type(0)));
     op.Set(3, Symbolic::Unranked(DType::kUnknown));
   });
+  table.Add("cudnn_lstm", 6, [](Op& op) {
+    op.Apply(R"([t, n, _], [l, n, h], [l, n, h], _*
+                -> [t, n, @hidden_size * (1 + @is_bidirec(0))], $1, $2)");
+    for (const int scratch : {3, 4}) op.Set(scratch, Symbolic::Unranked(DType::kUint8));
+  });
 
   table.Add("add_position_encoding", "_ -> $0");
   table.Add("chunk_eval",
@@ -38,6 +43,9 @@ void AddSequenceRules(RuleTable& table) {
   table.Add("gru_unit", "[b, 3*d], [_, d], [d, 3*d], [1, 3*d]? -> [b, 3*d], [b, d], [b, d]");
   table.Add("lstm", "[t, 4*d], [_, d]?, [_, d]?, [d, 4*d], _ -> [t, d], [t, d], [t, 4*d], [t, d]");
   table.Add("match_matrix_tensor", "[t, d], [_, e], [d, k, e] -> [_, 1], [t*k*e, 1]");
+  table.Add("pyramid_hash",
+            R"([t, w], _, _, _ -> type(1)[_, @num_emb], int32[t * w * @pyramid_layer, 1],
+                 float32[t, w])");
   table.Add("row_conv", "[..., d], [_, d] -> $0");
   table.Add("sequence_conv", "[t, d], _, [d * @context_length, k] -> [t, k]");
   table.Add("sequence_pool", "[_, ...s] -> [n, ...s], int32[n, ...s] where 0 <= n");

@@ -28,11 +28,13 @@ struct Images {
 // One window for each extent of `kernel`, from the attributes that all these ops share.
 std::vector<Window> ReadWindows(Op& op, const Shape& kernel) {
   const int64_t rank = kernel.rank();
-  const std::vector<int64_t> strides = op.Ints("strides", rank, 1);
+  const bool cinn = op.node().domain == "cinn_op";
+  const std::string_view paddings = cinn ? "padding_size" : "paddings";
+  const std::vector<int64_t> strides = op.Ints(cinn ? "stride_size" : "strides", rank, 1);
   const std::vector<int64_t> dilations = op.Ints("dilations", rank, 1);
   const std::string_view algorithm = op.String("padding_algorithm", "EXPLICIT");
-  const bool both_ends = std::ssize(op.Ints("paddings")) == 2 * rank;
-  const std::vector<int64_t> pads = op.Ints("paddings", both_ends ? 2 * rank : rank, 0);
+  const bool both_ends = std::ssize(op.Ints(paddings)) == 2 * rank;
+  const std::vector<int64_t> pads = op.Ints(paddings, both_ends ? 2 * rank : rank, 0);
   std::vector<Window> windows(rank);
   for (int64_t i = 0; i < rank; ++i) {
     Window& window = windows[i];
@@ -93,7 +95,7 @@ void Convolution(Op& op) {
   op.Return(x.ToShape());
 }
 
-template <int kRank>
+template <int kRank, int kSize = 2>
 void TransposedConvolution(Op& op) {
   Images x(op.ShapeOf(0, kRank), op.String("data_format") == "NHWC");
   const Shape filter = op.ShapeOf(1, kRank);
@@ -101,7 +103,7 @@ void TransposedConvolution(Op& op) {
   x.channels = filter[1] * op.Positive("groups", 1);
   const std::vector<Window> windows = ReadWindows(op, filter.From(2));
   const std::vector<int64_t> extra = op.Ints("output_padding", kRank - 2, 0);
-  const Shape wanted = IntArray(op, 2, "output_size");
+  const Shape wanted = IntArray(op, kSize, "output_size");
   op.Check(wanted.rank() == 0 || wanted.rank() == kRank - 2, "output_size has each spatial axis");
   for (int64_t i = 0; i < kRank - 2; ++i) {
     const Window window = WithExplicitPadding(windows[i], x.space[i]);
@@ -163,8 +165,9 @@ void AddWindowRules(RuleTable& table) {
   table.Add("conv3d", 2, Convolution<5>);
   table.Add("deformable_conv", 4, Convolution<4, /*kFilter=*/2>);
   table.Add("conv2d_transpose depthwise_conv2d_transpose", 3, TransposedConvolution<4>);
+  table.Add("conv2d_transpose_bias", 4, TransposedConvolution<4, /*kSize=*/3>);
   table.Add("conv3d_transpose", 2, TransposedConvolution<5>);
-  table.Add("pool2d lp_pool2d max_pool2d_with_index", 2, Pool<4>);
+  table.Add("pool2d cinn_op.pool2d lp_pool2d max_pool2d_with_index", 2, Pool<4>);
   table.Add("pool3d max_pool3d_with_index", 1, Pool<5>);
   table.Add("unpool", 3, Unpool<4>);
   table.Add("unpool3d", 2, Unpool<5>);

@@ -3,12 +3,24 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "dimsat/validate.h"
 
 namespace dimsat {
+
+// The best evidence that dimsat's own tests hold a rule against, weakest first.
+enum class Truth : uint8_t {
+  kNone,       // The rule follows a specification or the framework's source.
+  kInferred,   // Paddle's InferMeta or onnxruntime's shape inference, at constant sizes.
+  kReference,  // Runs of onnx's reference evaluator.
+  kRuns,       // Runs of onnxruntime or Paddle.
+};
+
+// "none", "inferred", "reference" or "runs".
+std::string_view Name(Truth truth);
 
 struct OpCoverage {
   std::string dialect;  // "onnx", another domain of ONNX such as "ai.onnx.ml", or "paddle".
@@ -26,6 +38,8 @@ struct OpCoverage {
   std::vector<std::string> failures;
   // Time to infer the slowest of those calls. The only field that differs from run to run.
   double rule_microseconds = 0;
+
+  Truth truth = Truth::kNone;  // kNone if there is no rule.
 };
 
 // Every op that a dialect defines, with or without a rule, sorted by dialect and name. `options`
