@@ -1,8 +1,11 @@
 // Linear models, support vector machines and ensembles of trees.
 #include <algorithm>
+#include <array>
+#include <map>
 
 #include "dialects/ml/rules.h"
 #include "dialects/onnx_common/departures.h"
+#include "dialects/onnx_common/departures/disputes.h"
 
 namespace dimsat::onnx::ml {
 namespace {
@@ -48,17 +51,69 @@ void SupportVectorClassifier(Op& op) {
   Classify(op, MachineSamples(op, vectors, classes), pairwise ? pairs : classes);
 }
 
-// The highest feature that a node tests. TreeEnsemble lists its leaves apart, and has no use for a
-// test whose two outcomes are one.
-int64_t LastTestedFeature(const Op& op) {
-  const std::vector<int64_t> features = op.Ints("nodes_featureids");
-  const std::vector<int64_t> if_true = op.Ints("nodes_truenodeids");
-  const std::vector<int64_t> if_false = op.Ints("nodes_falsenodeids");
+// The nodes of all trees, by their places in the attributes.
+struct Forest {
+  static constexpr int64_t kNone = -1;
+
+  std::vector<int64_t> roots;
+  // Where each node leads if its test holds, and if it fails. kNone if the path ends there.
+  std::vector<std::array<int64_t, 2>> children;
+  std::vector<bool> tests;
+};
+
+// TreeEnsemble lists its leaves apart, and skips a test whose two outcomes are one.
+Forest ReadIndexedForest(Op& op, int64_t count) {
+  const std::vector<int64_t> if_true = op.Ints("nodes_truenodeids", count, 0);
+  const std::vector<int64_t> if_false = op.Ints("nodes_falsenodeids", count, 0);
+  const std::vector<int64_t> true_leaf = op.Ints("nodes_trueleafs", count, 1);
+  const std::vector<int64_t> false_leaf = op.Ints("nodes_falseleafs", count, 1);
+  Forest forest = {.roots = op.Ints("tree_roots")};
+  for (int64_t i = 0; i < count; ++i) {
+    forest.children.push_back({true_leaf[i] != 0 ? Forest::kNone : if_true[i],
+                               false_leaf[i] != 0 ? Forest::kNone : if_false[i]});
+    forest.tests.push_back(if_true[i] != if_false[i] || true_leaf[i] != false_leaf[i]);
+  }
+  return forest;
+}
+
+// The older ops name a node by its tree and its number there. A tree starts with its root.
+Forest ReadNumberedForest(Op& op, int64_t count) {
+  const std::vector<int64_t> trees = op.Ints("nodes_treeids", count, 0);
+  const std::vector<int64_t> numbers = op.Ints("nodes_nodeids", count, 0);
+  const std::vector<int64_t> if_true = op.Ints("nodes_truenodeids", count, 0);
+  const std::vector<int64_t> if_false = op.Ints("nodes_falsenodeids", count, 0);
   const auto modes = op.node().Strings("nodes_modes").value_or(std::span<const std::string_view>());
+  std::map<std::pair<int64_t, int64_t>, int64_t> places;
+  for (int64_t i = 0; i < count; ++i) places.emplace(std::pair(trees[i], numbers[i]), i);
+  Forest forest;
+  for (int64_t i = 0; i < count; ++i) {
+    if (i == 0 || trees[i] != trees[i - 1]) forest.roots.push_back(i);
+    const bool tests = i < std::ssize(modes) && modes[i] != "LEAF";
+    const auto place = [&](int64_t number) {
+      const auto found = places.find({trees[i], number});
+      return tests && found != places.end() ? found->second : Forest::kNone;
+    };
+    forest.children.push_back({place(if_true[i]), place(if_false[i])});
+    forest.tests.push_back(tests);
+  }
+  return forest;
+}
+
+// The highest of `features` that is tested on a path from a root.
+int64_t LastTestedFeature(Op& op, const std::vector<int64_t>& features) {
+  const int64_t count = std::ssize(features);
+  Forest forest =
+      op.node().op == "TreeEnsemble" ? ReadIndexedForest(op, count) : ReadNumberedForest(op, count);
+  std::vector<bool> seen(features.size());
+  std::vector<int64_t> pending = std::move(forest.roots);
   int64_t last = 0;
-  for (size_t i = 0; i < std::min({features.size(), if_true.size(), if_false.size()}); ++i) {
-    const bool tests = i < modes.size() ? modes[i] != "LEAF" : if_true[i] != if_false[i];
-    if (tests) last = std::max(last, features[i]);
+  while (!pending.empty()) {
+    const int64_t node = pending.back();
+    pending.pop_back();
+    if (node < 0 || node >= count || seen[node]) continue;
+    seen[node] = true;
+    if (forest.tests[node]) last = std::max(last, features[node]);
+    pending.insert(pending.end(), forest.children[node].begin(), forest.children[node].end());
   }
   return last;
 }
@@ -66,11 +121,15 @@ int64_t LastTestedFeature(const Op& op) {
 // The number of samples.
 Dim ForestSamples(Op& op) {
   const Shape x = Samples(op);
-  const Dim last = LastTestedFeature(op);
+  const std::vector<int64_t> features = op.Ints("nodes_featureids");
   if (op.Input(0).shape().rank() == 1) {
-    RequireInOnnxRuntime(op, last == 0, "the trees test only the first feature of a vector");
-  } else {
-    op.RequireAtMost(last + 1, x[1], "the samples have every feature that a tree tests");
+    RequireInOnnxRuntime(op, LastTestedFeature(op, features) == 0,
+                         "the trees test only the first feature of a vector");
+    Dispute(op);  // ONNX's inference takes only a matrix.
+  } else if (!features.empty() && !op.Proves(x[1] > std::ranges::max(features))) {
+    // Forests are large, so they are walked only where that may matter.
+    op.RequireAtMost(Dim(LastTestedFeature(op, features)) + 1, x[1],
+                     "the samples have every feature that a tree tests");
   }
   return x[0];
 }
