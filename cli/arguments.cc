@@ -135,6 +135,10 @@ void AddModelOptions(CLI::App& app, ModelArguments& arguments) {
   AddRepeatable(app, "--allow-empty", "LABEL", arguments.allow_empty,
                 "Let this input dimension be 0");
   AddRepeatable(app, "--input", "NAME=[...]", arguments.inputs, "Replace the shape of an input");
+  AddRepeatable(app, "--value", "NAME=[...]", arguments.values,
+                "Name the elements of a small integer or bool input");
+  app.add_flag("--freeze-defaults", arguments.freeze_defaults,
+               "Take each input that has a default to be that constant");
   AddRepeatable(app, "--bind", "SYMBOL=N", arguments.bindings, "Give an input dimension a size");
   AddRepeatable(app, "--ops", "FILE", arguments.op_files, "Read signatures of custom ops");
   AddChoice(app, "--runtime", arguments.runtime, "onnxruntime", "spec", Runtime::kSpec,

@@ -48,9 +48,11 @@ struct ModelArguments {
   std::vector<std::string> assumptions;
   std::vector<std::string> allow_empty;
   std::vector<std::string> inputs;    // NAME=[DIM, ...]
+  std::vector<std::string> values;    // NAME=[ELEMENT, ...]
   std::vector<std::string> bindings;  // SYMBOL=N
   std::vector<std::string> op_files;
   Runtime runtime = Runtime::kOnnxRuntime;
+  bool freeze_defaults = false;
   bool no_smt = false;
   bool all = false;
   bool json = false;

@@ -4,16 +4,10 @@
 #include <cstdio>
 #include <string>
 
+#include "dimsat/report/table.h"
 #include "dimsat/report/text.h"
 
 namespace dimsat::cli {
-namespace {
-
-void PrintDiagnostic(const char* kind, std::string_view message) {
-  std::fprintf(stderr, "dimsat: %s: %s\n", kind, report::Printable(message).c_str());
-}
-
-}  // namespace
 
 void Print(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); }
 void PrintAside(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
@@ -23,8 +17,12 @@ absl::Status FlushOutput() {
   return absl::ErrnoToStatus(errno, "cannot write to standard output");
 }
 
-void PrintError(std::string_view message) { PrintDiagnostic("error", message); }
+void PrintError(std::string_view message) {
+  PrintAside("dimsat: error: " + report::Printable(message) + "\n");
+}
 void PrintError(const absl::Status& status) { PrintError(std::string(status.message())); }
-void PrintWarning(std::string_view message) { PrintDiagnostic("warning", message); }
+void PrintWarning(std::string_view message) {
+  PrintAside(report::Folded("dimsat: warning: " + report::Printable(message)) + "\n");
+}
 
 }  // namespace dimsat::cli

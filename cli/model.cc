@@ -68,12 +68,15 @@ absl::StatusOr<ExitCode> WithModel(
   DIMSAT_ASSIGN_OR_RETURN(const Binding binding, ParseBindings(arguments.bindings));
   DIMSAT_ASSIGN_OR_RETURN(const OpRules rules, ReadOpFiles(arguments.op_files));
   DIMSAT_ASSIGN_OR_RETURN(const Graph graph, ReadModel(arguments.path));
-  absl::StatusOr<Inference> inference = Infer(graph, {.assume = arguments.assumptions,
-                                                      .allow_empty = arguments.allow_empty,
-                                                      .inputs = arguments.inputs,
-                                                      .rules = &rules,
-                                                      .runtime = arguments.runtime,
-                                                      .use_smt = !arguments.no_smt});
+  absl::StatusOr<Inference> inference =
+      Infer(graph, {.assume = arguments.assumptions,
+                    .allow_empty = arguments.allow_empty,
+                    .inputs = arguments.inputs,
+                    .rules = &rules,
+                    .runtime = arguments.runtime,
+                    .use_smt = !arguments.no_smt,
+                    .values = arguments.values,
+                    .freeze_defaults = arguments.freeze_defaults});
   if (absl::IsFailedPrecondition(inference.status())) {
     PrintError(inference.status());
     return ExitCode::kUndecided;

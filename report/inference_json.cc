@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <cmath>
+
 #include "dim_memo.h"
 #include "dimsat/report/inference.h"
 #include "dimsat/report/json_writer.h"
@@ -30,6 +33,7 @@ class InferenceWriter {
       WriteRequirement(requirement);
     json_.EndArray().Key("unsupported").Strings(inference_.unsupported);
     json_.Key("warnings").Strings(inference_.warnings);
+    WriteAdvice();
     if (const std::optional<Conflict>& conflict = inference_.conflict) {
       json_.Key("conflict").BeginObject().Key("nodes").Strings(conflict->nodes);
       json_.Key("message").String(conflict->message).EndObject();
@@ -48,8 +52,23 @@ class InferenceWriter {
     }
     if (symbol.min) WriteDimAt("min", *symbol.min);
     if (symbol.max) WriteDimAt("max", *symbol.max);
+    if (symbol.value) json_.Key("value").String(symbol.value->ToString());
     if (symbol.per_iteration) json_.Key("per_iteration").Bool(true);
     json_.EndObject();
+  }
+
+  void WriteAdvice() {
+    if (const std::vector<BakedSize> baked = BakedSizes(inference_); !baked.empty()) {
+      json_.Key("baked").BeginArray();
+      for (const BakedSize& size : baked) {
+        json_.BeginObject().Key("symbol").String(size.symbol).Key("size").Int(size.size);
+        json_.Key("or_one").Bool(size.or_one).Key("node").String(size.node).EndObject();
+      }
+      json_.EndArray();
+    }
+    if (const Suggestion suggestion = SuggestOptions(graph_, inference_); suggestion.gain > 0) {
+      json_.Key("suggested_flags").Strings(FlagsOf(suggestion));
+    }
   }
 
   void WriteNames(std::string_view key, std::span<const ValueId> ids) {
@@ -72,8 +91,24 @@ class InferenceWriter {
     } else {
       json_.Null();
     }
+    if (std::ranges::any_of(value.elements(), &Element::known)) WriteElements(value);
     if (value.is_list()) WriteList(value);
     json_.EndObject();
+  }
+
+  // A float that is no constant has no formula.
+  void WriteElements(const Symbolic& tensor) {
+    json_.Key("elements").BeginArray();
+    for (const Element& element : tensor.elements()) {
+      const std::optional<double> number =
+          IsFloat(tensor.dtype()) ? element.number() : std::nullopt;
+      if (number && std::isfinite(*number)) {
+        json_.Double(*number);
+      } else {
+        WriteDim(element.AsDim());
+      }
+    }
+    json_.EndArray();
   }
 
   void WriteList(const Symbolic& list) {

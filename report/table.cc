@@ -20,13 +20,32 @@ std::string Table(std::string_view title, std::vector<Row> rows) {
   }
   std::string text = std::string(title) + "\n";
   for (const Row& row : rows) {
+    std::string line;
     for (size_t i = 0; i < row.size(); ++i) {
-      text.append("  ").append(row[i]).append(widths[i] - std::min(widths[i], row[i].size()), ' ');
+      line.append("  ").append(row[i]).append(widths[i] - std::min(widths[i], row[i].size()), ' ');
     }
-    absl::StripTrailingAsciiWhitespace(&text);
-    text.push_back('\n');
+    absl::StripTrailingAsciiWhitespace(&line);
+    text.append(Folded(line)).push_back('\n');
   }
   return text;
+}
+
+std::string Folded(std::string_view line) {
+  constexpr size_t kLongest = 200;
+  constexpr size_t kPiece = 120;
+  std::string text;
+  while (line.size() > (text.empty() ? kLongest : kPiece)) {
+    size_t end = line.rfind(' ', kPiece);
+    if (end == line.npos || end < kPiece / 4) {
+      // Not inside a character of UTF-8.
+      for (end = kPiece; end > 1 && (line[end] & 0xc0) == 0x80;) --end;
+    }
+    text.append(line.substr(0, end));
+    absl::StripTrailingAsciiWhitespace(&text);
+    text.append("\n      ");
+    line.remove_prefix(std::min(line.find_first_not_of(' ', end), line.size()));
+  }
+  return text.append(line);
 }
 
 std::vector<Row> Wrapped(const std::vector<std::string>& items) {

@@ -16,7 +16,7 @@ bool HasGap(const Inference& inference, const Symbolic& value) {
   const auto is_unknown = [&inference](const Dim& symbol) {
     return std::any_of(inference.symbols.begin(), inference.symbols.end(),
                        [&](const SymbolInfo& s) {
-                         return s.origin == Origin::kUnknown && s.symbol.SameAs(symbol);
+                         return s.origin == Origin::kUnknown && !s.value && s.symbol.SameAs(symbol);
                        });
   };
   for (const Dim& dim : value.shape()) {

@@ -25,6 +25,8 @@ struct Stance {
   bool unconditional = false;
   bool sized = false;               // Some input symbols are numbers instead.
   bool indexes_empty_axes = false;  // See DialectRules.
+  // For some conditionals of the model's own region, whether the branch taken must be the first.
+  std::map<const Node*, bool> branches = {};
 };
 
 // All that control flow knows of the walk over the graph.

@@ -48,6 +48,8 @@ struct Findings {
   // That an input dimension is at least 1, where onnxruntime needs what is assumed anyway.
   std::vector<Requirement> granted;
   std::vector<Doubt> doubts;
+  // Conditionals of the model's own region whose branches give different ranks.
+  std::vector<const Node*> forks;
   bool has_gaps = false;  // See Inference::has_gaps.
   absl::Status status;    // Not ok once a node was found malformed.
 };

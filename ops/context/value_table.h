@@ -26,6 +26,7 @@ class ValueTable {
     if (id == kAbsent) return absent_;
     return overwrites_.empty() ? values_[id] : ReadOverwritten(id);
   }
+  bool has_overwrites() const { return !overwrites_.empty(); }
   bool IsOverwritten(ValueId id) const { return id != kAbsent && &Read(id) != &values_[id]; }
 
   void Define(ValueId id, Symbolic value);

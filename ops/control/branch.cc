@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -17,7 +18,16 @@ struct Branch {
   Trial::Outcome found;
 };
 
-std::optional<bool> Taken(Op& op, const Predicate& condition) {
+std::optional<bool> Taken(Op& op, const std::optional<Predicate>& truth) {
+  const std::map<const Node*, bool>& forced = op.context().stance.branches;
+  if (const auto branch = forced.find(&op.node()); branch != forced.end()) {
+    if (!truth) op.context().ledger.NoteGap();
+    if (truth)
+      op.Require(branch->second ? *truth : !*truth, "later nodes get the rank that they need");
+    return branch->second;
+  }
+  if (!truth) return std::nullopt;
+  const Predicate& condition = *truth;
   if (const std::optional<bool> decided = op.Decide(condition)) return decided;
   internal::Simplifier& simplifier = op.context().simplifier;
   if (simplifier.Settles(condition)) return true;
@@ -158,7 +168,7 @@ std::vector<Symbolic> RunRegion(Op& op, int index, const std::vector<Symbolic>& 
 
 void InferIf(Op& op, const Element& condition) {
   const std::optional<Predicate> truth = condition.truth();
-  if (const std::optional<bool> taken = truth ? Taken(op, *truth) : std::nullopt) {
+  if (const std::optional<bool> taken = Taken(op, truth)) {
     op.SetAll(RunRegion(op, *taken ? 0 : 1, {}, op.node().outputs.size()));
     return DoubtDeadBranch(op, *taken ? 1 : 0);
   }
@@ -189,6 +199,12 @@ void InferIf(Op& op, const Element& condition) {
   BranchJoin join(op, truth, outer_symbols);
   for (size_t i = 0; i < yes.results.size(); ++i) {
     op.Set(static_cast<int>(i), join(yes.results[i], no.results[i]));
+  }
+  const auto ranks_agree = [](const Symbolic& a, const Symbolic& b) {
+    return !a.ranked() || !b.ranked() || a.shape().rank() == b.shape().rank();
+  };
+  if (context.position.depth == 0 && !std::ranges::equal(yes.results, no.results, ranks_agree)) {
+    context.ledger.findings().forks.push_back(&op.node());
   }
   for (const auto& [id, value] : no.found.overwrites) {
     yes.found.overwrites.try_emplace(id, context.values.Read(id));

@@ -78,8 +78,14 @@ class LoopAnalysis {
     const bool checks_each = context_.stance.sized && !round.found.checks.empty();
     if ((IsExact(round) && !checks_each) || !Unroll(result)) {
       if (!round.found.checks.empty()) context_.ledger.NoteGap();
-      for (const Carried& carried : carried_)
-        result.carried.push_back(carried.At(op_, result.trips));
+      for (size_t i = 0; i < carried_.size(); ++i) {
+        Symbolic value = carried_[i].At(op_, result.trips);
+        // It began as a placeholder of another rank, and the last iteration has replaced that.
+        const bool is_replaced = !value.ranked() && !value.is_list() && i < round.carried.size() &&
+                                 round.carried[i].ranked() && AtLeast(op_, result.trips, 1);
+        result.carried.push_back(is_replaced ? op_.Instantiate(round.carried[i])
+                                             : std::move(value));
+      }
       for (Symbolic& typical : round.emitted) {
         result.emitted.push_back(Symbolic::Repeated(result.trips, std::move(typical)));
       }
@@ -93,7 +99,8 @@ class LoopAnalysis {
   struct Round {
     Dim iteration;
     bool stable = true;
-    bool runs_to_the_end = false;  // Nothing but Limit() stops the loop.
+    bool runs_to_the_end = false;   // Nothing but Limit() stops the loop.
+    std::vector<Symbolic> carried;  // What it leaves, as far as every iteration agrees.
     std::vector<Symbolic> emitted;
     Trial::Outcome found;
   };
@@ -206,6 +213,9 @@ class LoopAnalysis {
       const Loop::Step step = Step(round.iteration, state);
       round.found = trial.Found();
       if (context_.ledger.running()) Judge(round, state, step, first_comparison);
+      for (const Symbolic& value : step.carried) {
+        round.carried.push_back(Generalize(op_, value, outer_symbols_));
+      }
       for (const Symbolic& value : step.emitted) {
         round.emitted.push_back(Generalize(op_, value, outer_symbols_));
       }

@@ -10,6 +10,7 @@
 #include "context/symbol_table.h"
 #include "dimsat/formulas.h"
 #include "infer/inputs.h"
+#include "infer/separation.h"
 
 namespace dimsat::internal {
 namespace {
@@ -18,6 +19,9 @@ namespace {
 constexpr std::array<int64_t, 2> kSampleCounts = {128, 2048};
 // Testing each requirement against all the others is quadratic, so it stops here.
 constexpr size_t kMaxCompared = 48;
+// This many claims about several symbols are tried for one about each, if they are not this plain.
+constexpr int kMaxSeparations = 8;
+constexpr size_t kPlainClaimNodes = 8;
 
 // Keeps each requirement that those after it do not imply. Later ones tend to be the stronger.
 void DropImpliedByLater(Solver& solver, std::vector<Requirement>& all) {
@@ -29,6 +33,12 @@ void DropImpliedByLater(Solver& solver, std::vector<Requirement>& all) {
     kept.push_back(std::move(*r));
   }
   all.assign(std::make_move_iterator(kept.rbegin()), std::make_move_iterator(kept.rend()));
+}
+
+size_t TextLength(const std::vector<Requirement>& all) {
+  size_t length = 0;
+  for (const Requirement& need : all) length += need.claim.ToString().size();
+  return length;
 }
 
 // The claims about one symbol alone. They are sampled, a plain form is guessed from the pattern of
@@ -53,6 +63,9 @@ class OneSymbolClaims {
             odd_start ? GuessAfterFirstRun() : Guess(accepted_);
         if (guess && IsEquivalent(*guess)) return *std::move(guess);
       }
+      std::optional<std::vector<Requirement>> runs = GuessSeveralRuns();
+      if (runs && TextLength(*runs) < TextLength(claims_) && IsEquivalent(*runs))
+        return *std::move(runs);
     }
     return std::move(claims_);
   }
@@ -146,6 +159,34 @@ class OneSymbolClaims {
     return rest;
   }
 
+  // The accepted sizes repeat, with several runs of residues in each period.
+  std::optional<std::vector<Requirement>> GuessSeveralRuns() {
+    const int64_t low = accepted_.front();
+    const auto accepts = [&](int64_t size) { return std::ranges::binary_search(accepted_, size); };
+    const auto repeats = [&](int64_t size) {
+      return (size + period_ >= sampled_end_ || accepts(size + period_)) &&
+             (size - period_ < low || accepts(size - period_));
+    };
+    for (period_ = 2; !std::ranges::all_of(accepted_, repeats); ++period_) {
+      if (3 * period_ > sampled_end_ - low) return std::nullopt;
+    }
+    const auto has = [&](int64_t residue) {
+      return accepts(low + (residue + period_ - low % period_) % period_);
+    };
+    const Dim residue = Mod(symbol_, period_);
+    Predicate any = false;
+    int64_t refused = low;
+    while (accepts(refused)) ++refused;
+    for (int64_t first = 0, end = 0; first < period_; first = end + 1) {
+      for (end = first; end < period_ && has(end);) ++end;
+      if (end == first) continue;
+      any = any || (end == first + 1 ? residue == first
+                                     : (first == 0 ? true : residue >= first) &&
+                                           (end == period_ ? true : residue < end));
+    }
+    return std::vector{Blame(any, refused), Blame(symbol_ >= low, low - 1)};
+  }
+
   Predicate Residues(int64_t first, int64_t count) const {
     const Dim residue = Mod(symbol_, period_);
     if (count == period_ - 1) return residue != (first + count) % period_;
@@ -187,6 +228,53 @@ class OneSymbolClaims {
   int64_t period_ = 1;
 };
 
+// The two or three sizes that `own`, which are about `symbol` alone, leave it; or else none.
+std::vector<int64_t> FewSizes(Solver& solver, const Dim& symbol,
+                              const std::vector<Requirement>& own) {
+  constexpr size_t kFew = 3;
+  const Solver::Scope scope(solver);
+  Predicate all = true;
+  for (const Requirement& need : own) all = all && need.claim;
+  solver.Assume(all);
+  const Range range = solver.Bounds(symbol);
+  if (!range.min || !range.max || *range.min < 0 || *range.max > kSampleCounts.back()) return {};
+  std::vector<int64_t> sizes;
+  for (int64_t size = *range.min; size <= *range.max && sizes.size() <= kFew; ++size) {
+    if (!Substitute(all, {{symbol, size}}).IsFalse()) sizes.push_back(size);
+  }
+  return sizes.size() >= 2 && sizes.size() <= kFew ? sizes : std::vector<int64_t>();
+}
+
+// If `symbol` has few sizes, what the `mixed` claims say at each may be shorter than they are.
+void SplitByFewSizes(Solver& solver, const Dim& symbol, std::vector<Requirement>& own,
+                     std::vector<Requirement>& mixed) {
+  constexpr size_t kMaxClaims = 8;
+  const auto mentions = [&](const Requirement& need) {
+    return std::ranges::any_of(need.claim.Symbols(),
+                               [&](const Dim& s) { return s.SameAs(symbol); });
+  };
+  std::vector<Requirement> involved;
+  if (mixed.size() <= kMaxClaims)
+    std::ranges::copy_if(mixed, std::back_inserter(involved), mentions);
+  const std::vector<int64_t> sizes =
+      involved.empty() ? std::vector<int64_t>() : FewSizes(solver, symbol, own);
+  if (sizes.empty()) return;
+  Requirement cases = involved[0];
+  cases.claim = false;
+  for (const int64_t size : sizes) {
+    std::vector<Requirement> there = involved;
+    for (Requirement& need : there) need.claim = Substitute(need.claim, {{symbol, size}});
+    if (!std::ranges::all_of(there, [](const Requirement& r) { return r.claim.ok(); })) return;
+    Predicate all = symbol == size;
+    for (const Requirement& need : ReduceChecks(solver, there)) all = all && need.claim;
+    cases.claim = cases.claim || all;
+  }
+  if (!cases.claim.ok() || TextLength({cases}) >= TextLength(own) + TextLength(involved)) return;
+  own.clear();
+  std::erase_if(mixed, mentions);
+  mixed.push_back(std::move(cases));
+}
+
 }  // namespace
 
 void DropImplied(Solver& solver, std::vector<Requirement>& all, SmtAllowance* smt) {
@@ -213,24 +301,31 @@ std::vector<Requirement> ReduceChecks(Solver& solver, const std::vector<Requirem
   FormMap<Dim, size_t> group_of;
   std::vector<std::pair<Dim, std::vector<Requirement>>> groups;
   std::vector<Requirement> mixed;
+  const auto file = [&](Requirement piece) {
+    const std::vector<Dim> symbols = piece.claim.Symbols();
+    if (symbols.size() != 1) return mixed.push_back(std::move(piece));
+    const auto [entry, is_new] = group_of.try_emplace(symbols[0], groups.size());
+    if (is_new) groups.emplace_back().first = symbols[0];
+    groups[entry->second].second.push_back(std::move(piece));
+  };
+  const auto reduce_one = [&](const Dim& symbol, Requirement need) {
+    return OneSymbolClaims(solver, symbol, {std::move(need)}).Reduce();
+  };
+  int separations_left = kMaxSeparations;
   for (const Requirement& check : checks) {
     for (const Predicate& part : check.claim.Conjuncts()) {
-      Requirement piece = {part, check.node, check.op, check.what};
-      const std::vector<Dim> symbols = part.Symbols();
-      if (symbols.size() != 1) {
-        mixed.push_back(std::move(piece));
-        continue;
-      }
-      const auto [entry, is_new] = group_of.try_emplace(symbols[0], groups.size());
-      if (is_new) groups.emplace_back().first = symbols[0];
-      groups[entry->second].second.push_back(std::move(piece));
+      const Requirement piece = {part, check.node, check.op, check.what};
+      const bool is_tried = part.NodeCount() > kPlainClaimNodes && part.Symbols().size() > 1 &&
+                            separations_left-- > 0;
+      const auto parts = is_tried ? Separate(solver, piece, reduce_one) : std::nullopt;
+      for (const Requirement& each : parts.value_or(std::vector{piece})) file(each);
     }
   }
   std::vector<Requirement> reduced;
   for (auto& [symbol, claims] : groups) {
-    for (Requirement& r : OneSymbolClaims(solver, symbol, std::move(claims)).Reduce()) {
-      reduced.push_back(std::move(r));
-    }
+    std::vector<Requirement> own = OneSymbolClaims(solver, symbol, std::move(claims)).Reduce();
+    SplitByFewSizes(solver, symbol, own, mixed);
+    reduced.insert(reduced.end(), own.begin(), own.end());
   }
   // With the plain ones last, they are the ones that stay.
   mixed.insert(mixed.end(), reduced.begin(), reduced.end());

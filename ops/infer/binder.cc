@@ -1,6 +1,7 @@
 #include "dimsat/binder.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "absl/strings/str_format.h"
@@ -43,6 +44,18 @@ class FormulaList {
   std::vector<Dim> formulas_ = {Binder::kDynamic};
   internal::FormMap<Dim, uint32_t> places_;
 };
+
+// The input symbols of `x`, and those behind its computed ones.
+void CollectInputs(const SymbolTable& symbols, const internal::Handle& x,
+                   std::set<size_t>& inputs) {
+  for (const Dim& symbol : x.Symbols()) {
+    const size_t index = symbols.IndexOf(symbol);
+    if (index < symbols.input_count()) inputs.insert(index);
+    if (index == symbols.size() || !symbols[index].value) continue;
+    for (const Dim& integer : symbols[index].value->integers())
+      CollectInputs(symbols, integer, inputs);
+  }
+}
 
 // A check or an assumption, with the places of its formulas.
 struct CompiledCheck {
@@ -141,8 +154,9 @@ absl::StatusOr<Binder> Binder::Compile(const Inference& inference) {
   std::vector<Dim> conditions;
   const auto add_condition = [&](const Predicate& claim) {
     conditions.push_back(Select(claim, 1, 0));
-    std::vector<size_t>& mentioned = plan->mentions.emplace_back();
-    for (const Dim& symbol : claim.Symbols()) mentioned.push_back(symbols.IndexOf(symbol));
+    std::set<size_t> mentioned;
+    CollectInputs(symbols, claim, mentioned);
+    plan->mentions.emplace_back(mentioned.begin(), mentioned.end());
   };
   for (const Predicate& fact : assumed) {
     plan->has_gaps |= !symbols.OverInputs(fact);
@@ -165,9 +179,10 @@ absl::StatusOr<Binder> Binder::Compile(const Inference& inference) {
                            value.ranked() ? static_cast<int32_t>(value.shape().rank()) : -1});
     for (const Dim& dim : value.shape()) plan->sources.push_back(extents.PlaceOf(dim));
   }
-  DIMSAT_ASSIGN_OR_RETURN(plan->details, Formulas::Compile(inputs, details.formulas()));
-  DIMSAT_ASSIGN_OR_RETURN(Formulas truths, Formulas::Compile(inputs, conditions));
-  DIMSAT_ASSIGN_OR_RETURN(Formulas sizes, Formulas::Compile(inputs, extents.formulas()));
+  const std::vector<ComputedSymbol> computed = ComputedSymbols(inference);
+  DIMSAT_ASSIGN_OR_RETURN(plan->details, Formulas::Compile(inputs, details.formulas(), computed));
+  DIMSAT_ASSIGN_OR_RETURN(Formulas truths, Formulas::Compile(inputs, conditions, computed));
+  DIMSAT_ASSIGN_OR_RETURN(Formulas sizes, Formulas::Compile(inputs, extents.formulas(), computed));
   return Binder(std::move(plan), std::move(truths), std::move(sizes));
 }
 

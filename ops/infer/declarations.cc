@@ -54,8 +54,9 @@ class DeclarationChecker {
   bool MayEqual(const Dim& declared, const Dim& dim) {
     const auto [entry, is_new] = verdicts_[declared].try_emplace(dim);
     if (is_new) {
-      entry->second = context_.symbols.OverInputs(dim) ? context_.solver.Proves(declared == dim)
-                                                       : !context_.solver.Proves(declared != dim);
+      entry->second = context_.symbols.OverInputsAlone(dim)
+                          ? context_.solver.Proves(declared == dim)
+                          : !context_.solver.Proves(declared != dim);
     }
     return entry->second;
   }

@@ -5,6 +5,7 @@
 #include "context/symbol_table.h"
 #include "dimsat/binder.h"
 #include "dimsat/status_macros.h"
+#include "infer/c_computation.h"
 #include "infer/inputs.h"
 
 namespace dimsat {
@@ -59,6 +60,8 @@ class ShapeFunctionWriter {
 
   absl::StatusOr<std::string> Write(const Graph& graph) {
     DIMSAT_RETURN_IF_ERROR(TestSizes());
+    for (const ComputedSymbol& computed : ComputedSymbols(inference_))
+      DIMSAT_RETURN_IF_ERROR(Compute(computed));
     for (const Predicate& fact : inference_.assumes) {
       DIMSAT_RETURN_IF_ERROR(Test(fact, "unknown", ""));
     }
@@ -89,6 +92,24 @@ class ShapeFunctionWriter {
       DIMSAT_RETURN_IF_ERROR(Test(input.symbol <= internal::kMaxInputExtent, "unknown", ""));
     }
     return absl::OkStatus();
+  }
+
+  absl::Status Compute(const ComputedSymbol& computed) {
+    absl::Status status;
+    const auto integer = [&](const Dim& dim) {
+      const absl::StatusOr<CCode> code = Translate(dim);
+      status.Update(code.status());
+      return code.ok() ? code->expression : "";
+    };
+    const std::string value = internal::ComputationInC(computed.value, integer, helpers_);
+    const std::string name = "computed_" + computed.symbol.ToString();
+    options_.names[computed.symbol.ToString()] = name;
+    absl::StrAppendFormat(&body_, "  int64_t %s = %s;\n", name, value);
+    // It can be negative only at sizes that are refused below.
+    const bool is_signed = Expr(computed.symbol).domain() == Domain::kSigned;
+    body_ += is_signed ? absl::StrFormat("  (void)%s;\n", name)
+                       : absl::StrFormat("  if (%1$s < 0) %1$s = 0;\n", name);
+    return status;
   }
 
   absl::Status Test(const Predicate& claim, std::string_view otherwise, std::string_view comment) {

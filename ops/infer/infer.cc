@@ -94,12 +94,15 @@ std::vector<SymbolInfo> MentionedSymbols(const internal::SymbolTable& symbols,
       });
     }
     for (const Requirement& check : inference.checks) note_symbols(check.claim);
+    for (const Requirement& need : inference.requirements) note_symbols(need.claim);
     for (const Predicate& fact : inference.assumes) note_symbols(fact);
   }
   std::vector<SymbolInfo> kept;
   for (size_t i = symbols.size(); i-- > 0;) {
     if (i >= symbols.input_count() && !mentioned[i]) continue;
     for (const auto& bound : {symbols[i].min, symbols[i].max}) note(bound.value_or(0));
+    for (const Dim& integer : symbols[i].value ? symbols[i].value->integers() : std::vector<Dim>())
+      note(integer);
     kept.push_back(symbols[i]);
   }
   std::reverse(kept.begin(), kept.end());
@@ -255,25 +258,92 @@ void Report(Walker& walker, Inference& inference) {
   inference.symbols = MentionedSymbols(context.symbols, inference);
 }
 
+struct Attempt {
+  Inference inference;
+  std::vector<internal::Dispute> disputes;
+  std::vector<const Node*> forks;
+};
+
+absl::StatusOr<Attempt> InferOnce(const Graph& graph,
+                                  const std::shared_ptr<const internal::Recipe>& recipe,
+                                  const std::map<const Node*, bool>& branches) {
+  Attempt attempt;
+  Inference& inference = attempt.inference;
+  inference.runtime = recipe->options.runtime;
+  inference.recipe = recipe;
+  if (!recipe->options.use_smt) inference.solver.set_budgets({.smt_rlimit = 0});
+  const std::function<bool()>& interrupt = recipe->options.interrupt;
+  inference.solver.set_interrupt(interrupt);
+  Walker walker(graph, *recipe, inference.solver, branches);
+  DIMSAT_ASSIGN_OR_RETURN(inference.assumes, DeclareInputs(walker));
+  DIMSAT_RETURN_IF_ERROR(RunRules(walker));
+  Report(walker, inference);
+  attempt.disputes = DisputesOf(walker.context());
+  attempt.forks = std::move(walker.context().ledger.findings().forks);
+  if (interrupt && interrupt()) return absl::CancelledError("inference was interrupted");
+  return attempt;
+}
+
+// Where branches give different ranks, each is tried. If the rest of the model cannot run after
+// one, the other is required.
+absl::StatusOr<Attempt> InferThroughForks(const Graph& graph, internal::Recipe given) {
+  constexpr size_t kMaxForksTried = 12;
+  const auto recipe = std::make_shared<const internal::Recipe>(std::move(given));
+  std::map<const Node*, bool> branches;
+  DIMSAT_ASSIGN_OR_RETURN(Attempt best, InferOnce(graph, recipe, branches));
+  std::set<const Node*> tried;
+  while (!best.inference.conflict && tried.size() < kMaxForksTried) {
+    const auto next =
+        std::ranges::find_if(best.forks, [&](const Node* n) { return !tried.contains(n); });
+    if (next == best.forks.end()) break;
+    const Node* fork = *tried.insert(*next).first;
+    std::vector<std::pair<bool, Attempt>> live;
+    for (const bool first : {true, false}) {
+      branches[fork] = first;
+      absl::StatusOr<Attempt> attempt = InferOnce(graph, recipe, branches);
+      if (!attempt.ok() && !absl::IsInvalidArgument(attempt.status())) return attempt.status();
+      if (attempt.ok() && !attempt->inference.conflict)
+        live.emplace_back(first, *std::move(attempt));
+    }
+    branches.erase(fork);
+    if (live.size() != 1) continue;
+    branches[fork] = live[0].first;
+    best = std::move(live[0].second);
+  }
+  return best;
+}
+
 }  // namespace
 
 absl::StatusOr<Inference> internal::InferBy(const Graph& graph, Recipe recipe,
                                             std::vector<Dispute>* disputes) {
   return WithStackRoom([&]() -> absl::StatusOr<Inference> {
-    Inference inference;
-    inference.runtime = recipe.options.runtime;
-    inference.recipe = std::make_shared<const Recipe>(std::move(recipe));
-    if (!inference.recipe->options.use_smt) inference.solver.set_budgets({.smt_rlimit = 0});
-    const std::function<bool()>& interrupt = inference.recipe->options.interrupt;
-    inference.solver.set_interrupt(interrupt);
-    Walker walker(graph, *inference.recipe, inference.solver);
-    DIMSAT_ASSIGN_OR_RETURN(inference.assumes, DeclareInputs(walker));
-    DIMSAT_RETURN_IF_ERROR(RunRules(walker));
-    Report(walker, inference);
-    if (disputes != nullptr) *disputes = DisputesOf(walker.context());
-    if (interrupt && interrupt()) return absl::CancelledError("inference was interrupted");
-    return inference;
+    DIMSAT_ASSIGN_OR_RETURN(Attempt attempt, InferThroughForks(graph, std::move(recipe)));
+    if (disputes != nullptr) *disputes = std::move(attempt.disputes);
+    return std::move(attempt.inference);
   });
+}
+
+std::vector<ComputedSymbol> ComputedSymbols(const Inference& inference) {
+  std::vector<ComputedSymbol> computed;
+  for (const SymbolInfo& info : inference.symbols) {
+    if (info.value) computed.push_back({info.symbol, *info.value});
+  }
+  return computed;
+}
+
+Binding WithComputed(const Inference& inference, Binding sizes) {
+  for (const SymbolInfo& info : inference.symbols) {
+    if (!info.value) continue;
+    std::vector<int64_t> integers;
+    for (const Dim& integer : info.value->integers()) {
+      const absl::StatusOr<int64_t> size = Solver::Evaluate(integer, sizes);
+      if (size.ok()) integers.push_back(*size);
+    }
+    if (const auto size = Computation::Evaluate(info.value->code(), integers))
+      sizes[info.name] = *size;
+  }
+  return sizes;
 }
 
 absl::StatusOr<Inference> Infer(const Graph& graph, const InferOptions& options) {

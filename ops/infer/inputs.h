@@ -19,6 +19,9 @@ inline std::string_view InputName(const Value& input) {
   return input.alias.empty() ? input.name : input.alias;
 }
 
+// A name for a symbol, as like `label` as it can be.
+std::string AsIdentifier(std::string_view label);
+
 // `text` as a formula of the input symbols, if it is one. Declares no symbol.
 std::optional<Dim> ReadLabel(Context& context, std::string_view text);
 

@@ -51,7 +51,9 @@ class Projection {
 
   const SymbolInfo* LatestNonInput(const Handle& x) const {
     size_t latest = 0;
-    for (const Dim& symbol : x.Symbols()) latest = std::max(latest, symbols_.IndexOf(symbol) + 1);
+    for (const Dim& symbol : x.Symbols()) {
+      if (!symbols_.OverInputs(symbol)) latest = std::max(latest, symbols_.IndexOf(symbol) + 1);
+    }
     return latest > symbols_.input_count() && latest <= symbols_.size() ? &symbols_[latest - 1]
                                                                         : nullptr;
   }

@@ -72,8 +72,7 @@ bool ShapeQueries::IntroducesSymbol(const Node& node) const {
   std::vector<Dim> given;
   for (const ValueId id : node.inputs) CollectSymbols(At(id), /*with_elements=*/true, given);
   for (const SymbolInfo& info : inference_.symbols) {
-    if (info.origin != Origin::kInput) break;
-    given.push_back(info.symbol);
+    if (info.origin == Origin::kInput || info.value) given.push_back(info.symbol);
   }
   return std::any_of(used.begin(), used.end(), [&](const Dim& symbol) {
     return std::none_of(given.begin(), given.end(), [&](const Dim& d) { return d.SameAs(symbol); });

@@ -8,13 +8,14 @@
 
 namespace dimsat::internal {
 
-Walker::Walker(const Graph& graph, const Recipe& recipe, Solver& solver)
+Walker::Walker(const Graph& graph, const Recipe& recipe, Solver& solver,
+               const std::map<const Node*, bool>& branches)
     : recipe_(recipe),
       dialect_(recipe.options.dialect != nullptr ? *recipe.options.dialect
                                                  : BuiltInDialect(graph.dialect)),
       context_{graph,
                {recipe.options.runtime, recipe.unconditional, !recipe.sizes.empty(),
-                dialect_.indexes_empty_axes},
+                dialect_.indexes_empty_axes, branches},
                solver,
                *this} {}
 
@@ -111,7 +112,15 @@ bool Walker::Dispatch(Op& op) {
   } else if (node.function >= 0) {
     CallFunction(op);
   } else if (const RuleTable::Rule* own = dialect_.Find(node.domain, node.op)) {
-    (*own)(op);
+    if (position_.depth > 0) {
+      (*own)(op);
+    } else if (const Node* twin = twins_.EarlierTwinOf(node)) {
+      for (int i = 0; i < op.output_count(); ++i) op.Set(i, values_.Read(twin->output(i)));
+    } else {
+      const size_t symbols = context_.symbols.size();
+      (*own)(op);
+      if (context_.symbols.size() > symbols && op.ok()) twins_.NoteSourceOfSymbols(node);
+    }
   } else {
     return false;
   }

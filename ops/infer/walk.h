@@ -8,12 +8,14 @@
 #include "context/context.h"
 #include "dimsat/dialect.h"
 #include "infer/recipe.h"
+#include "infer/twins.h"
 
 namespace dimsat::internal {
 
 class Walker final : RegionInferrer {
  public:
-  Walker(const Graph& graph, const Recipe& recipe, Solver& solver);
+  Walker(const Graph& graph, const Recipe& recipe, Solver& solver,
+         const std::map<const Node*, bool>& branches);
 
   Context& context() { return context_; }
   const Recipe& recipe() const { return recipe_; }
@@ -45,6 +47,7 @@ class Walker final : RegionInferrer {
   Position& position_ = context_.position;
   ValueTable& values_ = context_.values;
   Ledger& ledger_ = context_.ledger;
+  Twins twins_{graph_, dialect_, values_};
   std::set<std::string> unsupported_;
   bool trust_declared_ = false;
 };

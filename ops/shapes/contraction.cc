@@ -9,6 +9,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "value/index_range.h"
 #include "value/strides.h"
 
 namespace dimsat {
@@ -67,11 +68,15 @@ Symbolic Reduce(Op& op, const Symbolic& x, std::span<const int64_t> axes, bool k
   if (!x.ranked()) return x.Like();
   Shape shape = ReduceShape(op, x.shape(), axes, keep_axes);
   const bool selects = kind == BinaryOp::kMin || kind == BinaryOp::kMax;
-  // The order in which floats are added is not fixed.
-  if (kind == BinaryOp::kOpaque || (IsFloat(x.dtype()) && !selects) || TrackedCount(shape) != 1) {
+  if (kind == BinaryOp::kOpaque || !op.ok() || !TrackedCount(shape) ||
+      (x.elements().empty() && TrackedCount(shape) != 1)) {
     return Symbolic::Tensor(x.dtype(), std::move(shape));
   }
   if (x.elements().empty()) {
+    // A sum of zeros and ones counts the ones.
+    if (kind == BinaryOp::kAdd && IsInteger(x.dtype()) && x.range() != nullptr &&
+        x.range()->is_mask)
+      return CastTo(op, Filled(DType::kInt64, shape, op.Simplify(x.range()->nonzero)), x.dtype());
     const std::optional<Extremes> ends = selects ? x.extremes() : std::nullopt;
     const bool known = ends && AtLeast(op, x.shape().Product(), 1);
     return Filled(x.dtype(), shape,
@@ -79,11 +84,22 @@ Symbolic Reduce(Op& op, const Symbolic& x, std::span<const int64_t> axes, bool k
                   : kind == BinaryOp::kMin ? ends->least
                                            : ends->greatest);
   }
-  Symbolic total = Symbolic::Scalar(x.dtype(), x.elements()[0]);
-  for (const Element& element : std::span(x.elements()).subspan(1)) {
-    total = Binary(op, kind, total, Symbolic::Scalar(x.dtype(), element));
-  }
-  return total.Reshaped(std::move(shape));
+  const Shape kept = ReduceShape(op, x.shape(), axes, /*keep_axes=*/true);
+  std::vector<std::optional<Symbolic>> totals(static_cast<size_t>(TrackedCount(shape).value_or(1)));
+  // The order in which more than two floats are added is not fixed.
+  if (IsFloat(x.dtype()) && !selects && x.elements().size() > 2 * totals.size())
+    return Symbolic::Tensor(x.dtype(), std::move(shape));
+  ForEachIndex(x.shape(), [&](Index index) {
+    const Symbolic next = Symbolic::Scalar(x.dtype(), ElementAt(x, index));
+    for (size_t i = 0; i < index.size(); ++i) index[i] *= IsOne(kept.dims()[i]) ? 0 : 1;
+    std::optional<Symbolic>& total = totals[OffsetOf(kept, index).value_or(0)];
+    total = total ? Binary(op, kind, *total, next) : next;
+  });
+  std::vector<Element> elements;
+  elements.reserve(totals.size());
+  for (const std::optional<Symbolic>& total : totals)
+    elements.push_back(OnlyElement(total.value_or(Symbolic())));
+  return Symbolic::Tensor(x.dtype(), std::move(shape), std::move(elements));
 }
 
 Shape MatMul(Op& op, const Shape& a, const Shape& b) {

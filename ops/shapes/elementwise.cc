@@ -6,6 +6,7 @@
 
 #include "context/context.h"
 #include "dimsat/notation.h"
+#include "shapes/masks.h"
 #include "shapes/real.h"
 #include "value/index_range.h"
 #include "value/strides.h"
@@ -53,8 +54,8 @@ Element Wrapped(BinaryOp kind, uint64_t a, uint64_t b, DType dtype) {
 }
 
 // The extremes of stored indices, and of each coordinate if they may be coordinates.
-std::shared_ptr<const internal::IndexRange> RangeOf(const std::vector<int64_t>& indices,
-                                                    int64_t last_extent) {
+void NoteExtremes(const std::vector<int64_t>& indices, int64_t last_extent,
+                  internal::IndexRange& range) {
   const auto of_every = [&indices](size_t first, size_t step) {
     int64_t least = indices[first];
     int64_t greatest = least;
@@ -64,11 +65,10 @@ std::shared_ptr<const internal::IndexRange> RangeOf(const std::vector<int64_t>& 
     }
     return Extremes{least, greatest};
   };
-  internal::IndexRange range = {.whole = of_every(0, 1)};
+  range.whole = of_every(0, 1);
   for (int64_t column = 0; last_extent <= kMaxCoordinates && column < last_extent; ++column) {
     range.columns.emplace_back(of_every(column, last_extent));
   }
-  return std::make_shared<const internal::IndexRange>(std::move(range));
 }
 
 bool IsHuge(const Dim& x) {
@@ -205,10 +205,10 @@ Element UnaryElement(Op& op, UnaryOp kind, const Element& x, DType dtype) {
       return RoundFloat(op, x, kind == UnaryOp::kFloor ? RoundTo::kFloor : RoundTo::kCeil);
     case UnaryOp::kReciprocal:
       return IsFloat(dtype) ? binary(BinaryOp::kDiv, Dim(1), x) : Element();
-    case UnaryOp::kSqrt: {
-      const double number = x.number().value_or(-1);
-      return IsFloat(dtype) && number >= 0 ? ElementOf(dtype, std::sqrt(number)) : Element();
-    }
+    case UnaryOp::kSqrt:
+      return IsFloat(dtype) ? FloatSqrt(x, dtype) : Element();
+    case UnaryOp::kRound:
+      return RoundFloat(op, x, RoundTo::kEven);
   }
   return {};
 }
@@ -268,7 +268,11 @@ Symbolic Binary(Op& op, BinaryOp kind, const Symbolic& a, const Symbolic& b) {
 
   const int known = (a.elements().empty() ? 0 : 1) + (b.elements().empty() ? 0 : 1);
   if (known < (kind >= BinaryOp::kAnd ? 1 : 2) || !TrackedCount(shape)) {
-    return WithExtremes(Symbolic::Tensor(dtype, std::move(shape)), BinaryExtremes(op, kind, a, b));
+    const bool compares = kind >= BinaryOp::kEqual && kind < BinaryOp::kAnd;
+    const Dim count = compares ? ComparisonCount(op, kind, a, b, shape) : NoDim();
+    return WithNonZeroCount(
+        WithExtremes(Symbolic::Tensor(dtype, std::move(shape)), BinaryExtremes(op, kind, a, b)),
+        count);
   }
   std::vector<Element> elements = BroadcastElements(a, shape);
   const std::vector<Element> others = BroadcastElements(b, shape);
@@ -279,7 +283,10 @@ Symbolic Binary(Op& op, BinaryOp kind, const Symbolic& a, const Symbolic& b) {
 }
 
 Symbolic Unary(Op& op, UnaryOp kind, const Symbolic& x) {
-  if (kind == UnaryOp::kNeg && x.range() != nullptr) {
+  if (kind == UnaryOp::kNot && x.elements().empty() && x.range() != nullptr) {
+    return WithNonZeroCount(x.Like(), x.shape().Product() - NonZeroCount(x));
+  }
+  if (kind == UnaryOp::kNeg && x.elements().empty() && x.extremes()) {
     return Binary(op, BinaryOp::kSub, Symbolic::Scalar(x.dtype(), Dim(0)), x);
   }
   return MapElements(x, x.dtype(),
@@ -309,7 +316,11 @@ Symbolic Where(Op& op, const Symbolic& condition, const Symbolic& a, const Symbo
 Symbolic CastTo(Op& op, const Symbolic& x, DType dtype) {
   if (x.is_tensor() && x.dtype() == dtype) return x;
   const auto cast = [&](const Element& e) -> Element {
-    if (dtype == DType::kBool) return e.AsPredicate();
+    if (dtype == DType::kBool) {
+      if (e.real() == nullptr) return e.AsPredicate();
+      return FloatBinary(op, BinaryOp::kNotEqual, e, Dim(0), x.dtype());
+    }
+    if (x.dtype() == DType::kBool && IsFloat(dtype) && BitWidth(dtype) >= 16) return e;
     if (IsFloat(dtype)) return ToFloat(e, dtype);
     // Types of under 8 bits round, each runtime in its own way.
     if (IsFloat(x.dtype()) && BitWidth(dtype) < 8 && !e.dim()) return {};
@@ -320,7 +331,12 @@ Symbolic CastTo(Op& op, const Symbolic& x, DType dtype) {
   if (ends && IsInteger(dtype) && cast(ends->least).known() && cast(ends->greatest).known()) {
     result.set_range(x.range());
   }
-  return result;
+  const bool keeps_zeros = dtype == DType::kBool ||
+                           (x.dtype() == DType::kBool && BitWidth(dtype) >= 16) ||
+                           (x.dtype() == DType::kBool && IsInteger(dtype));
+  return keeps_zeros && x.range() != nullptr
+             ? WithNonZeroCount(std::move(result), NonZeroCount(x), /*is_mask=*/true)
+             : result;
 }
 
 Symbolic Filled(DType dtype, const Shape& shape, const Element& element) {
@@ -329,7 +345,8 @@ Symbolic Filled(DType dtype, const Shape& shape, const Element& element) {
     return Symbolic::Tensor(dtype, shape, std::vector(static_cast<size_t>(*count), element));
   }
   const Dim value = IsInteger(dtype) ? element.AsDim() : NoDim();
-  return WithExtremes(Symbolic::Tensor(dtype, shape), Extremes{value, value});
+  return WithNonZeroCount(WithExtremes(Symbolic::Tensor(dtype, shape), Extremes{value, value}),
+                          Select(element.AsPredicate(), shape.Product(), 0));
 }
 
 Element ElementOf(DType dtype, double number) {
@@ -359,12 +376,13 @@ Symbolic FromConstant(const Constant& constant, std::string* problem) {
     read(constant.Ints(), [](int64_t integer) { return Dim(integer); });
   }
   Symbolic tensor = Symbolic::Tensor(dtype, Shape(constant.dims), std::move(elements));
-  if ((dtype == DType::kInt64 || dtype == DType::kInt32) && count > kMaxTrackedElements &&
-      count <= kMaxScannedIndices) {
-    if (const auto indices = constant.Ints(); indices.ok()) {
-      tensor.set_range(RangeOf(*indices, constant.dims.back()));
-    }
+  if (!tensor.elements().empty() || count > kMaxScannedIndices) return tensor;
+  internal::IndexRange range = {.stored = &constant};
+  if ((dtype == DType::kInt64 || dtype == DType::kInt32) && count > kMaxTrackedElements) {
+    if (const auto indices = constant.Ints(); indices.ok())
+      NoteExtremes(*indices, constant.dims.back(), range);
   }
+  tensor.set_range(std::make_shared<const internal::IndexRange>(std::move(range)));
   return tensor;
 }
 

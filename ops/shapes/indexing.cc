@@ -5,6 +5,7 @@
 
 #include "context/context.h"
 #include "dimsat/shapes/elementwise.h"
+#include "dimsat/shapes/small.h"
 #include "shapes/real.h"
 #include "value/index_range.h"
 #include "value/strides.h"
@@ -266,7 +267,9 @@ Symbolic GatherNd(Op& op, const Symbolic& x, const Symbolic& indices, int64_t ba
       }
     }
   }
-  return Symbolic::Tensor(x.dtype(), rows + own.From(batch_axes + *depth));
+  Shape shape = rows + own.From(batch_axes + *depth);
+  if (batch_axes == 0) return GatherAt(op, x, indices, std::move(shape));
+  return Symbolic::Tensor(x.dtype(), std::move(shape));
 }
 
 }  // namespace dimsat

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "dimsat/shapes/elementwise.h"
+#include "shapes/masks.h"
 #include "value/index_range.h"
 #include "value/strides.h"
 
@@ -27,10 +28,12 @@ Shape WithLeadingOnes(const Shape& shape, int64_t rank) {
   return Shape(std::vector<Dim>(static_cast<size_t>(rank - shape.rank()), 1)) + shape;
 }
 
-// A tensor in which every element of `x` occurs, and no other.
+// A tensor in which every element of `x` occurs equally often, and no other.
 Symbolic Rearranged(const Symbolic& x, Shape shape) {
+  const Dim count = x.dtype() == DType::kBool ? RepeatedCount(x, NonZeroCount(x), shape) : NoDim();
   Symbolic result = Symbolic::Tensor(x.dtype(), std::move(shape));
-  return WithExtremes(std::move(result), IsInteger(x.dtype()) ? x.extremes() : std::nullopt);
+  return WithNonZeroCount(
+      WithExtremes(std::move(result), IsInteger(x.dtype()) ? x.extremes() : std::nullopt), count);
 }
 
 std::vector<Element> ConcatElements(std::span<const Symbolic* const> parts, const Shape& shape,
@@ -63,6 +66,10 @@ std::shared_ptr<const IndexRange> ConcatRange(Op& op, std::span<const Symbolic* 
   const auto ranged = [](const Symbolic* part) { return part->range() != nullptr; };
   if (std::none_of(parts.begin(), parts.end(), ranged)) return nullptr;
   IndexRange range;
+  if (parts[0]->dtype() == DType::kBool) {
+    range.nonzero = 0;
+    for (const Symbolic* part : parts) range.nonzero += NonZeroCount(*part);
+  }
   bool columns = axis == parts[0]->shape().rank() - 1;
   bool whole = true;
   for (const Symbolic* part : parts) {

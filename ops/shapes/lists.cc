@@ -1,16 +1,22 @@
 #include "dimsat/shapes/lists.h"
 
+#include <memory>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include "dimsat/shapes/layout.h"
 #include "shapes/join.h"
+#include "value/index_range.h"
 
 namespace dimsat {
 namespace {
 
 bool IsItemised(const Symbolic& list) { return list.is_list() && list.typical() == nullptr; }
+
+const internal::IndexRange::Chunks* ChunksOf(const Symbolic& list) {
+  return list.range() != nullptr && list.range()->chunks ? &*list.range()->chunks : nullptr;
+}
 
 std::vector<Symbolic> CopyItems(const Symbolic& list) {
   return {list.items().begin(), list.items().end()};
@@ -54,7 +60,31 @@ Symbolic ItemAt(Op& op, const Symbolic& list, const Element& position) {
   if (const std::optional<ptrdiff_t> index = Locate(op, list, position, 0)) {
     return list.items().begin()[*index];
   }
-  return op.Instantiate(TypicalItem(op, list));
+  Symbolic typical = TypicalItem(op, list);
+  if (const auto* chunks = ChunksOf(list)) {
+    const Dim place = position.AsDim();
+    const Dim start = op.Choose(place < 0, place + list.length(), place) * chunks->size;
+    const Dim left = chunks->total - start;
+    const Dim extent = place.AsConstant() == -1 ? left : Min(chunks->size, left);
+    typical = typical.Reshaped(typical.shape().With(chunks->axis, op.Simplify(extent)));
+  }
+  return op.Instantiate(typical);
+}
+
+Symbolic Chunked(Op& op, const Symbolic& x, int64_t axis, const Dim& size) {
+  const Dim total = x.shape()[axis];
+  const Dim count = op.Simplify(CeilDiv(total, size));
+  if (const int64_t known = count.AsConstant().value_or(0); known >= 1 && known <= kMaxItems) {
+    const Shape sizes = std::vector<Dim>(static_cast<size_t>(known), size);
+    return Symbolic::List(Split(op, x, axis, sizes.With(-1, total - size * (known - 1))));
+  }
+  const bool is_even = op.Proves(Mod(total, size) == 0);
+  Symbolic list = Symbolic::Repeated(
+      count, Symbolic::Tensor(x.dtype(), x.shape().With(axis, is_even ? size : NoDim())));
+  if (is_even) return list;
+  list.set_range(std::make_shared<const internal::IndexRange>(
+      internal::IndexRange{.chunks = {{axis, size, total}}}));
+  return list;
 }
 
 Symbolic InsertItem(Op& op, const Symbolic& list, const Element& position, const Symbolic& item) {
@@ -106,6 +136,8 @@ Symbolic JoinItems(Op& op, const Symbolic& list, int64_t axis, bool new_axis) {
   axis = op.Axis(axis, item.rank() + (new_axis ? 1 : 0));
   const Dim length = LengthOf(op, list);
   Shape shape = new_axis ? item.Inserting(axis, length) : item.With(axis, item[axis] * length);
+  if (const auto* chunks = ChunksOf(list); chunks != nullptr && !new_axis && chunks->axis == axis)
+    shape.Set(axis, chunks->total);
   return op.Instantiate(Symbolic::Tensor(typical.dtype(), std::move(shape)));
 }
 

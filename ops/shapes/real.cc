@@ -1,188 +1,101 @@
+// Follows each float twice: as a fraction, which may give an integer formula, and as the steps that
+// were taken, which give a computed symbol where there is no such formula.
 #include "shapes/real.h"
 
-#include <algorithm>
-#include <bit>
 #include <cmath>
-#include <limits>
 #include <memory>
 #include <utility>
 
 #include "context/context.h"
-#include "value/strides.h"
+#include "shapes/computed.h"
+#include "shapes/fraction.h"
 
 namespace dimsat {
 namespace {
 
 using internal::Real;
-using Fidelity = Real::Fidelity;
+using Step = Computation::Step;
+using Trace = Real::Trace;
 
-// Every integer up to this is a float of that type.
-int64_t ExactLimit(DType dtype) { return int64_t{1} << (dtype == DType::kFloat32 ? 24 : 53); }
-bool IsFollowed(DType dtype) { return dtype == DType::kFloat32 || dtype == DType::kFloat64; }
+// Every integer up to this is a float16.
+constexpr int64_t kExactHalves = 2048;
 
-// A chain of this many roundings is given up. Each errs by 2^-24 of its result at most, so they
-// stay below 1 / denominator together while every numerator is below the limit divided by this.
-constexpr int kMaxRoundings = 16;
-
-Predicate MagnitudeAtMost(const Dim& x, int64_t limit) { return x <= limit && x >= -limit; }
-
-bool IsPowerOfTwo(const Dim& x) {
-  const int64_t constant = x.AsConstant().value_or(0);
-  return constant > 0 && std::has_single_bit(static_cast<uint64_t>(constant));
+std::optional<Step> RoundingOf(DType dtype) {
+  if (dtype == DType::kFloat16) return Step::kFloat16;
+  if (dtype == DType::kFloat32) return Step::kFloat32;
+  return dtype == DType::kFloat64 ? std::optional(Step::kFloat64) : std::nullopt;
 }
 
-// Factors of two change only a float's exponent.
-Dim OddPart(const Dim& x) {
-  const int64_t constant = x.AsConstant().value_or(0);
-  return constant == 0 ? x : Dim(constant >> std::countr_zero(static_cast<uint64_t>(constant)));
-}
-
-Element Wrap(Real real) {
-  if (!real.numerator.ok() || !real.denominator.ok() || real.roundings >= kMaxRoundings) return {};
-  return Element(std::make_shared<const Real>(std::move(real)));
-}
-
-std::optional<Real> AsReal(const Element& x) {
-  if (x.real() != nullptr) return *x.real();
-  if (const std::optional<Dim> integer = x.dim()) return Real{.numerator = *integer};
-  const double number = x.number().value_or(HUGE_VAL);
-  for (int shift = 1; shift < 62 && std::isfinite(number); ++shift) {
-    if (const std::optional<Dim> scaled = Element::Float(std::ldexp(number, shift)).dim()) {
-      return Real{.numerator = *scaled, .denominator = int64_t{1} << shift};
-    }
+std::optional<Step> StepOf(BinaryOp kind) {
+  using enum BinaryOp;
+  constexpr std::pair<BinaryOp, Step> kSteps[] = {{kAdd, Step::kAdd},      {kSub, Step::kSubtract},
+                                                  {kMul, Step::kMultiply}, {kDiv, Step::kDivide},
+                                                  {kMin, Step::kMin},      {kMax, Step::kMax}};
+  for (const auto& [own, step] : kSteps) {
+    if (own == kind) return step;
   }
   return std::nullopt;
 }
 
-Element Narrowed(double number, DType dtype) {
-  if (dtype == DType::kFloat64) return Element::Float(number);
-  if (std::isfinite(number) && std::abs(number) > std::numeric_limits<float>::max()) return {};
-  return Element::Float(static_cast<float>(number));
+Trace TraceOf(const Element& x) {
+  if (x.real() != nullptr) return x.real()->trace;
+  const std::optional<double> number = x.number();
+  return {number ? Computation::Number(*number) : Computation(x.AsDim())};
 }
 
-// Tries every symbol large, every symbol small, and each one large alone.
-bool HoldsAtOrdinarySizes(const Predicate& claim) {
-  const std::vector<Dim> symbols = claim.Symbols();
-  const int64_t large = symbols.size() == 1 ? 65536 : 1024;
-  for (size_t trial = 0; trial < symbols.size() + 2; ++trial) {
-    std::vector<Replacement> sizes;
-    sizes.reserve(symbols.size());
-    for (size_t i = 0; i < symbols.size(); ++i) {
-      sizes.push_back({symbols[i], trial == i || trial == symbols.size() ? large : 2});
-    }
-    // A size at which it divides by zero says nothing.
-    const Predicate there = Substitute(claim, sizes);
-    if (trial == symbols.size() ? !there.IsTrue() : there.IsFalse()) return false;
+// A power that is not exact may differ in its last bit, so no further step can be followed.
+Trace Combined(const Trace& a, Step step, const Trace& b) {
+  return {a.is_power || b.is_power ? Computation(NoDim()) : a.steps.Then(step, b.steps),
+          a.premise && b.premise, a.half_roundings + b.half_roundings, a.in_halves || b.in_halves};
+}
+
+Trace Rounded(Trace trace, Step rounding) {
+  if (rounding == Step::kFloat16) {
+    ++trace.half_roundings;
+    trace.in_halves = true;
+    if (trace.is_power) trace.steps = Computation(NoDim());
   }
-  return true;
+  // Every step is in float64 already.
+  if (rounding != Step::kFloat64 || trace.steps.code().size() == 1)
+    trace.steps = trace.steps.Then(rounding);
+  return trace;
 }
 
-// A premise is worth assuming if ordinary sizes meet it.
-bool AssumeIfPlausible(Op& op, const Predicate& premise) {
-  if (!premise.ok()) return false;
-  for (const Predicate& part : premise.Conjuncts()) {
-    if (!HoldsAtOrdinarySizes(part) && !op.Proves(part)) return false;
+// `fraction` is what fraction.h made of the same steps.
+Element Traced(const Element& fraction, Trace trace) {
+  if (fraction.known() && fraction.real() == nullptr) return fraction;
+  if (!fraction.known() && !trace.steps.ok()) return {};
+  Real real = fraction.known() ? *fraction.real() : Real{.numerator = NoDim()};
+  real.trace = std::move(trace);
+  return Element(std::make_shared<const Real>(std::move(real)));
+}
+
+// onnxruntime's CPU kernels widen float16, and may then skip any rounding to it.
+bool MaySkipHalves(Op& op, const Trace& trace) {
+  return trace.in_halves && op.runtime() == Runtime::kOnnxRuntime;
+}
+
+Dim ComputedRounding(Op& op, const Trace& trace, RoundTo direction, const Dim& near) {
+  const Step last = direction == RoundTo::kFloor  ? Step::kFloor
+                    : direction == RoundTo::kCeil ? Step::kCeil
+                    : direction == RoundTo::kZero ? Step::kTrunc
+                                                  : Step::kRound;
+  const Computation value = trace.steps.Then(last);
+  const bool may_skip = MaySkipHalves(op, trace);
+  if (!value.ok() || (may_skip && trace.half_roundings > 1) ||
+      (trace.is_power && direction == RoundTo::kEven) ||
+      ((may_skip || trace.is_power) && !AssumeIfPlausible(op, trace.premise, trace.in_halves))) {
+    return NoDim();
   }
-  return premise.IsTrue() || (!op.Proves(!premise) && op.TryAssume(premise));
-}
-
-Element ConstantBinary(BinaryOp kind, double a, double b, DType dtype) {
-  // For these, rounding to double and then to float gives what rounding once does.
-  switch (kind) {
-    case BinaryOp::kAdd:
-      return Narrowed(a + b, dtype);
-    case BinaryOp::kSub:
-      return Narrowed(a - b, dtype);
-    case BinaryOp::kMul:
-      return Narrowed(a * b, dtype);
-    case BinaryOp::kDiv:
-      return b != 0 ? Narrowed(a / b, dtype) : Element();
-    case BinaryOp::kMin:
-      return Element::Float(std::min(a, b));
-    case BinaryOp::kMax:
-      return Element::Float(std::max(a, b));
-    default:
-      return kind >= BinaryOp::kEqual ? IntegerBinary(kind, (a > b) - (a < b), 0) : Element();
-  }
-}
-
-// Records one more rounding of `real`, whose operands were exact. `digits` is its numerator, less
-// any known factors of two.
-Element RoundedOnce(Real real, const Dim& digits, DType dtype) {
-  if (real.fidelity == Fidelity::kExact && IsPowerOfTwo(real.denominator)) {
-    real.premise = real.premise && MagnitudeAtMost(digits, ExactLimit(dtype));
-  } else if (real.fidelity != Fidelity::kClose) {
-    real.fidelity = Fidelity::kSameFloor;
-    real.premise = real.premise && MagnitudeAtMost(real.numerator, ExactLimit(dtype) - 1);
-  }
-  ++real.roundings;
-  return Wrap(std::move(real));
-}
-
-Real Merged(const Real& a, const Real& b) {
-  const bool exact = a.fidelity == Fidelity::kExact && b.fidelity == Fidelity::kExact;
-  return {.fidelity = exact ? Fidelity::kExact : Fidelity::kClose,
-          .premise = a.premise && b.premise,
-          .roundings = a.roundings + b.roundings,
-          .cancelled = a.cancelled || b.cancelled};
-}
-
-bool IsWhole(const Real& x) { return x.fidelity == Fidelity::kExact && IsOne(x.denominator); }
-
-// The numerators over a common denominator, which goes into `result`.
-std::pair<Dim, Dim> Aligned(const Real& a, const Real& b, Real& result) {
-  if (a.denominator.SameAs(b.denominator)) {
-    result.denominator = a.denominator;
-    return {a.numerator, b.numerator};
-  }
-  result.denominator = a.denominator * b.denominator;
-  return {a.numerator * b.denominator, b.numerator * a.denominator};
-}
-
-Element RealSum(Op& op, const Real& a, const Real& b, int sign, DType dtype) {
-  Real sum = Merged(a, b);
-  const auto [left, right] = Aligned(a, b, sum);
-  sum.numerator = left + right * sign;
-  sum.cancelled |= sum.roundings > 0 && !(AtLeast(op, left, 0) && AtLeast(op, right * sign, 0));
-  const bool shifts = (a.fidelity == Fidelity::kSameFloor && IsWhole(b)) ||
-                      (b.fidelity == Fidelity::kSameFloor && IsWhole(a));
-  if (shifts) {
-    const int64_t limit = ExactLimit(dtype) / kMaxRoundings;
-    sum.fidelity = Fidelity::kSameFloor;
-    sum.premise = sum.premise && MagnitudeAtMost(left, limit) && MagnitudeAtMost(right, limit);
-  }
-  const Dim digits = sum.numerator;
-  return RoundedOnce(std::move(sum), digits, dtype);
-}
-
-Element RealProduct(const Real& a, const Real& b, std::optional<Real::Product> form, DType dtype) {
-  Real product = Merged(a, b);
-  product.numerator = a.numerator * b.numerator;
-  product.denominator = a.denominator * b.denominator;
-  product.product = std::move(form);
-  return RoundedOnce(std::move(product), OddPart(a.numerator) * OddPart(b.numerator), dtype);
-}
-
-// Min and max round nothing, and commute with rounding.
-Element RealExtreme(BinaryOp kind, const Real& a, const Real& b) {
-  Real extreme = Merged(a, b);
-  const auto [left, right] = Aligned(a, b, extreme);
-  extreme.numerator = kind == BinaryOp::kMin ? Min(left, right) : Max(left, right);
-  return Wrap(std::move(extreme));
-}
-
-std::optional<Real::Product> AsProduct(const Real& a, const Element& b, DType dtype) {
-  const std::optional<double> factor = b.number();
-  // Only then is `a` the float nearest to its integer whether or not its premise holds.
-  const bool converted = IsWhole(a) && a.roundings <= 1;
-  if (!converted || !factor || dtype != DType::kFloat32) return std::nullopt;
-  return Real::Product{a.numerator, static_cast<float>(*factor)};
+  const Dim size = ComputedSize(op, value, near);
+  if (!may_skip || trace.half_roundings == 0) return size;
+  const Predicate either_way =
+      size == ComputedSize(op, value.Replacing(Step::kFloat16, Step::kFloat32));
+  return either_way.ok() && !either_way.IsFalse() && op.TryAssume(either_way) ? size : NoDim();
 }
 
 // A symbol for an integer that rounding has moved from `ideal`.
-Dim WithinOne(Op& op, const Dim& ideal) {
-  const Predicate small = MagnitudeAtMost(ideal, ExactLimit(DType::kFloat32) / kMaxRoundings / 2);
-  if (!AssumeIfPlausible(op, small)) return NoDim();
+Dim SymbolNear(Op& op, const Dim& ideal) {
   const bool natural = AtLeast(op, ideal, 0);
   internal::Context& context = op.context();
   Dim symbol = context.NewSymbol(op.node(), Origin::kUnknown, natural ? 0 : NoDim(), NoDim());
@@ -195,103 +108,100 @@ Dim WithinOne(Op& op, const Dim& ideal) {
   return symbol;
 }
 
-Element ConstantPower(double base, double exponent, DType dtype) {
-  // Libraries differ in the last bit of a power, unless it is a small integer.
-  const double power = std::pow(base, exponent);
-  const bool whole = std::abs(power) <= 0x1p24 && std::floor(power) == power;
-  const bool exact = exponent == 0.5 ? power * power == base
-                                     : std::floor(exponent) == exponent && std::floor(base) == base;
-  return whole && exact ? Narrowed(power, dtype) : Element();
+// Libraries differ in the last bit of a power. Up to the limit, that changes no floor or ceiling of
+// a square root.
+Element RootByPower(const Element& x, DType dtype) {
+  const Real* real = x.real();
+  const bool is_whole = real != nullptr && real->IsWhole();
+  const Dim integer = is_whole ? real->numerator : x.AsDim();
+  if (!integer.ok() || dtype == DType::kFloat16) return {};
+  const int64_t limit = int64_t{1} << (dtype == DType::kFloat32 ? 20 : 48);
+  Trace trace = TraceOf(x);
+  trace.steps = trace.steps.Then(Step::kSqrt);
+  trace = Rounded(std::move(trace), RoundingOf(dtype).value_or(Step::kFloat64));
+  trace.premise = trace.premise && integer <= limit && (is_whole ? real->premise : true);
+  trace.is_power = true;
+  return Traced({}, std::move(trace));
+}
+
+// The sign of a difference is exact, and its floor and ceiling tell it.
+Element CompareTraces(Op& op, BinaryOp kind, const Element& a, const Element& b) {
+  const Trace gap = Combined(TraceOf(a), Step::kSubtract, TraceOf(b));
+  const auto is_less = [&] { return ComputedRounding(op, gap, RoundTo::kFloor, NoDim()) < 0; };
+  const auto is_greater = [&] { return ComputedRounding(op, gap, RoundTo::kCeil, NoDim()) > 0; };
+  if (kind == BinaryOp::kLess) return is_less();
+  if (kind == BinaryOp::kGreaterEqual) return !is_less();
+  if (kind == BinaryOp::kGreater) return is_greater();
+  if (kind == BinaryOp::kLessEqual) return !is_greater();
+  const Predicate less = is_less();
+  const Predicate differ = less || is_greater();
+  return kind == BinaryOp::kEqual ? !differ : differ;
 }
 
 }  // namespace
 
 Element ToFloat(const Element& x, DType dtype) {
-  if (!IsFollowed(dtype)) {
+  const std::optional<Step> rounding = RoundingOf(dtype);
+  if (!rounding) {
     // These are the same in every float type of 16 bits.
     const std::optional<int64_t> small = x.AsDim().AsConstant();
     return BitWidth(dtype) == 16 && small >= -256 && small <= 256 ? x : Element();
   }
-  const std::optional<int64_t> integer = x.AsDim().AsConstant();
-  if (integer && dtype == DType::kFloat32) return Element::Float(static_cast<float>(*integer));
-  if (const std::optional<double> number = x.number()) return Narrowed(*number, dtype);
-  std::optional<Real> real = AsReal(x);
-  if (!real) return {};
-  if (dtype == DType::kFloat64 && x.real() != nullptr) return x;
-  if (real->fidelity == Fidelity::kSameFloor) {
-    const int64_t limit = ExactLimit(dtype) / kMaxRoundings;
-    real->premise = real->premise && MagnitudeAtMost(real->numerator, limit);
+  const Element fraction = FractionAsFloat(x, dtype);
+  if (!x.known() || fraction.number()) return fraction;
+  Trace trace = Rounded(TraceOf(x), *rounding);
+  const bool is_whole = x.real() != nullptr && x.real()->IsWhole();
+  const Dim integer = is_whole ? x.real()->numerator : x.AsDim();
+  if (dtype == DType::kFloat16 && integer.ok()) {
+    --trace.half_roundings;
+    trace.premise = trace.premise && integer <= kExactHalves && integer >= -kExactHalves &&
+                    (is_whole ? x.real()->premise : true);
   }
-  const Dim digits = real->numerator;
-  return RoundedOnce(*std::move(real), digits, dtype);
+  return Traced(fraction, std::move(trace));
 }
 
 Element FloatBinary(Op& op, BinaryOp kind, const Element& a, const Element& b, DType dtype) {
-  if (!IsFollowed(dtype) || !a.known() || !b.known()) return {};
-  const std::optional<double> x = a.number();
-  const std::optional<double> y = b.number();
-  if ((x && std::isnan(*x)) || (y && std::isnan(*y))) return {};
-  if (kind == BinaryOp::kPow) {
-    if (x && y) return ConstantPower(*x, *y, dtype);
-    return y == 2.0 ? FloatBinary(op, BinaryOp::kMul, a, a, dtype) : Element();
-  }
-  if (x && y) return ConstantBinary(kind, *x, *y, dtype);
+  const std::optional<Step> rounding = RoundingOf(dtype);
+  if (!rounding || !a.known() || !b.known()) return {};
+  if (kind == BinaryOp::kPow && b.number() == 2.0 && !a.number())
+    return FloatBinary(op, BinaryOp::kMul, a, a, dtype);
+  Element fraction = FractionBinary(op, kind, a, b, dtype);
+  if (fraction.known() && fraction.real() == nullptr) return fraction;
+  if (kind == BinaryOp::kPow) return b.number() == 0.5 ? RootByPower(a, dtype) : Element();
+  if (kind >= BinaryOp::kEqual) return CompareTraces(op, kind, a, b);
+  const std::optional<Step> step = StepOf(kind);
+  if (!step) return {};
+  Trace trace = Combined(TraceOf(a), *step, TraceOf(b));
+  return Traced(fraction, *step >= Step::kMin ? std::move(trace) : Rounded(trace, *rounding));
+}
 
-  const std::optional<Real> left = AsReal(a);
-  std::optional<Real> right = AsReal(b);
-  if (!left || !right) return {};
-  switch (kind) {
-    case BinaryOp::kAdd:
-    case BinaryOp::kSub:
-      return RealSum(op, *left, *right, kind == BinaryOp::kAdd ? 1 : -1, dtype);
-    case BinaryOp::kMul:
-      return RealProduct(*left, *right,
-                         y ? AsProduct(*left, b, dtype) : AsProduct(*right, a, dtype), dtype);
-    case BinaryOp::kDiv: {
-      const int sign = y && *y < 0 ? -1 : 1;
-      if (!AtLeast(op, right->numerator * sign, 1)) return {};
-      right->denominator = std::exchange(right->numerator, right->denominator * sign) * sign;
-      return RealProduct(*left, *right, std::nullopt, dtype);
-    }
-    case BinaryOp::kMin:
-    case BinaryOp::kMax:
-      return RealExtreme(kind, *left, *right);
-    default: {
-      Real both = Merged(*left, *right);
-      if (kind < BinaryOp::kEqual || both.fidelity != Fidelity::kExact ||
-          !AssumeIfPlausible(op, both.premise)) {
-        return {};
-      }
-      const auto [first, second] = Aligned(*left, *right, both);
-      return IntegerBinary(kind, first, second);
-    }
+Element FloatSqrt(const Element& x, DType dtype) {
+  const std::optional<Step> rounding = RoundingOf(dtype);
+  if (const std::optional<double> number = x.number()) {
+    return *number >= 0 ? ToFloat(Element::Float(std::sqrt(*number)), dtype) : Element();
   }
+  Trace trace = TraceOf(x);
+  if (!rounding || trace.is_power) return {};
+  trace.steps = trace.steps.Then(Step::kSqrt);
+  return Traced({}, Rounded(std::move(trace), *rounding));
 }
 
 Element RoundFloat(Op& op, const Element& x, RoundTo direction) {
   if (const std::optional<Dim> integer = x.dim()) return *integer;
-  if (const std::optional<double> number = x.number()) {
-    const bool up = direction == RoundTo::kCeil || (direction == RoundTo::kZero && *number < 0);
-    const std::optional<Dim> whole =
-        Element::Float(up ? std::ceil(*number) : std::floor(*number)).dim();
-    return whole ? Element(*whole) : Element();
-  }
+  if (x.number()) return ComputedRounding(op, TraceOf(x), direction, NoDim());
   const Real* real = x.real();
   if (real == nullptr) return {};
-  const auto pick = [&](const Dim& floor, const Dim& ceiling) {
-    if (direction == RoundTo::kZero) return op.Choose(real->numerator >= 0, floor, ceiling);
-    return direction == RoundTo::kFloor ? floor : ceiling;
-  };
-  const Dim ideal = pick(FloorDiv(real->numerator, real->denominator),
-                         CeilDiv(real->numerator, real->denominator));
-  if (real->fidelity != Fidelity::kClose && AssumeIfPlausible(op, real->premise)) {
-    return op.Simplify(ideal);
+  // Where every rounding to float16 is sure to happen, the computation holds at more sizes.
+  const bool prefers_steps = real->trace.in_halves && !MaySkipHalves(op, real->trace);
+  if (!prefers_steps || op.Proves(real->premise)) {
+    if (const Dim formula = RoundingFormula(op, *real, direction); formula.ok()) return formula;
   }
-  if (const std::optional<Real::Product>& product = real->product) {
-    return op.Simplify(pick(Scale32(product->integer, product->factor),
-                            -Scale32(-product->integer, product->factor)));
-  }
-  return real->cancelled ? NoDim() : WithinOne(op, ideal);
+  const Dim ideal = IdealRounding(op, *real, direction);
+  // A quotient by a symbol would slow every later query.
+  const bool is_plain = real->denominator.AsConstant() && IsWithinOne(op, *real, ideal);
+  const Dim size = ComputedRounding(op, real->trace, direction, is_plain ? ideal : NoDim());
+  if (size.ok()) return size;
+  return IsWithinOne(op, *real, ideal) ? SymbolNear(op, ideal) : NoDim();
 }
 
 }  // namespace dimsat

@@ -1,10 +1,11 @@
-// What is known of integer tensors that are too large to follow element by element.
+// What is known of values that are too large to follow element by element, or item by item.
 #pragma once
 
 #include <memory>
 #include <optional>
 #include <vector>
 
+#include "dimsat/graph.h"
 #include "dimsat/symbolic.h"
 
 namespace dimsat::internal {
@@ -15,11 +16,22 @@ struct IndexRange {
     Dim start;
     Dim step;
   };
+  // A list that cuts an axis of `total` into pieces of `size`, of which the last may be shorter.
+  struct Chunks {
+    int64_t axis;
+    Dim size;
+    Dim total;
+  };
 
   std::optional<Extremes> whole;
   std::optional<Progression> progression;
   // For a tensor of coordinates: the extremes at each position of its last axis. Else empty.
   std::vector<std::optional<Extremes>> columns;
+  Dim nonzero = NoDim();  // How many elements are not 0.
+  bool is_mask = false;   // Those are all 1.
+  // The elements, in order. It belongs to the graph, so only a rule may read it.
+  const Constant* stored = nullptr;
+  std::optional<Chunks> chunks;
 };
 
 // `tensor`, known to have these extremes and no more.

@@ -1,6 +1,8 @@
 #include "value/strides.h"
 
+#include <algorithm>
 #include <span>
+#include <utility>
 
 namespace dimsat {
 namespace {
@@ -65,6 +67,41 @@ std::vector<Element> BroadcastElements(const Symbolic& x, const Shape& shape) {
     stride.step = varies ? own[own.size() - i].step : 0;
   }
   return Walk(x.elements(), 0, strides);
+}
+
+void ForEachIndex(const Shape& shape, absl::FunctionRef<void(const Index&)> visit) {
+  const int64_t count = TrackedCount(shape).value_or(0);
+  if (count == 0) return;
+  const std::vector<Stride> strides = StridesOf(shape);
+  Index index(strides.size());
+  for (int64_t offset = 0; offset < count; ++offset) {
+    for (size_t i = 0; i < index.size(); ++i)
+      index[i] = offset / strides[i].step % strides[i].count;
+    visit(index);
+  }
+}
+
+std::optional<size_t> OffsetOf(const Shape& shape, const Index& index) {
+  if (index.size() != shape.dims().size() || !TrackedCount(shape)) return std::nullopt;
+  int64_t offset = 0;
+  for (size_t i = 0; i < index.size(); ++i) {
+    const int64_t size = shape.dims()[i].AsConstant().value_or(0);
+    if (index[i] < 0 || index[i] >= size) return std::nullopt;
+    offset = offset * size + index[i];
+  }
+  return static_cast<size_t>(offset);
+}
+
+Element ElementAt(const Symbolic& x, const Index& index) {
+  const std::optional<size_t> offset = OffsetOf(x.shape(), index);
+  return offset && *offset < x.elements().size() ? x.elements()[*offset] : Element();
+}
+
+Symbolic Generated(DType dtype, Shape shape, absl::FunctionRef<Element(const Index&)> element_at) {
+  std::vector<Element> elements;
+  ForEachIndex(shape, [&](const Index& index) { elements.push_back(element_at(index)); });
+  if (std::ranges::none_of(elements, &Element::known)) elements.clear();
+  return Symbolic::Tensor(dtype, std::move(shape), std::move(elements));
 }
 
 }  // namespace dimsat

@@ -30,4 +30,16 @@ std::vector<Element> Walk(const std::vector<Element>& elements, int64_t offset,
 // The elements of `x`, broadcast to `shape`, which has a TrackedCount. Unknown if they are.
 std::vector<Element> BroadcastElements(const Symbolic& x, const Shape& shape);
 
+// A place in a tensor.
+using Index = std::vector<int64_t>;
+
+// In row-major order. It does nothing unless the shape has a TrackedCount.
+void ForEachIndex(const Shape& shape, absl::FunctionRef<void(const Index&)> visit);
+// Nothing if the index is outside the shape.
+std::optional<size_t> OffsetOf(const Shape& shape, const Index& index);
+// Unknown if the index is outside the tensor.
+Element ElementAt(const Symbolic& x, const Index& index);
+// With the elements that `element_at` gives, if the shape has a TrackedCount.
+Symbolic Generated(DType dtype, Shape shape, absl::FunctionRef<Element(const Index&)> element_at);
+
 }  // namespace dimsat

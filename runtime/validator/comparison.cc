@@ -23,7 +23,7 @@ bool Close(double a, double b, DType dtype) {
 }  // namespace
 
 Comparison::Comparison(const Inference& inference, Binding sizes)
-    : sizes_(std::move(sizes)), seen_(sizes_) {
+    : sizes_(std::move(sizes)), seen_(WithComputed(inference, sizes_)) {
   for (const SymbolInfo& info : inference.symbols) infos_[info.name] = &info;
 }
 

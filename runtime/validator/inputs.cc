@@ -35,6 +35,10 @@ class InputMaker {
     }
     std::vector<int64_t> dims;
     for (const Dim& dim : value.shape()) dims.push_back(SizeOf(dim));
+    if (!value.elements().empty() && !IsFloat(value.dtype())) {
+      auto next = value.elements().begin();
+      return Generate(value.dtype(), std::move(dims), [&] { return SizeOf(next++->AsDim()); });
+    }
     if (fallback != nullptr && dims == runtime::Join({}, fallback->dims)) return Data();
     const DType dtype = value.dtype();
     const int64_t bytes = runtime::Times(runtime::Count(dims), runtime::BytesPerElement(dtype));

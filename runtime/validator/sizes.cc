@@ -73,16 +73,20 @@ absl::StatusOr<SizePicker> SizePicker::Create(const Graph& graph, const Inferenc
     picker.sizes_.push_back(
         {info.name, solver.Symbol(info.name), spread == spreads.end() ? 9 : spread->second});
   }
+  const auto is_over_inputs = [&](const Predicate& claim) {
+    return std::ranges::all_of(claim.Symbols(), [&](const Dim& symbol) {
+      return solver.FindSymbol(symbol.ToString()).has_value();
+    });
+  };
   for (const Predicate& fact : inference.assumes) {
-    const std::vector<Dim> symbols = fact.Symbols();
-    const auto is_input = [&](const Dim& s) { return solver.FindSymbol(s.ToString()).has_value(); };
-    if (!std::all_of(symbols.begin(), symbols.end(), is_input)) continue;
-    DIMSAT_ASSIGN_OR_RETURN(picker.premises_.emplace_back(),
-                            solver.ParsePredicate(fact.ToString()));
+    if (is_over_inputs(fact)) picker.premises_.push_back(solver.Import(fact));
   }
-  for (const Requirement& requirement : inference.requirements) {
-    DIMSAT_ASSIGN_OR_RETURN(picker.requirements_.emplace_back(),
-                            solver.ParsePredicate(requirement.claim.ToString()));
+  for (const Requirement& need : inference.requirements) {
+    picker.requirements_.push_back(is_over_inputs(need.claim) ? solver.Import(need.claim) : true);
+  }
+  picker.inference_ = &inference;
+  if (!ComputedSymbols(inference).empty()) {
+    DIMSAT_ASSIGN_OR_RETURN(picker.binder_, Binder::Compile(inference));
   }
   DIMSAT_RETURN_IF_ERROR(picker.Fix(inference, fixed));
   return picker;
@@ -199,26 +203,59 @@ std::optional<Binding> SizePicker::AtUpperLimit(const Size& size) {
   return Smallest(size.symbol == low);
 }
 
+std::optional<Binding> SizePicker::Mended(std::optional<Binding> sizes) {
+  if (!sizes || !binder_) return sizes;
+  const std::optional<Rejection> rejection =
+      binder_->Explain(binder_->Order(*sizes).value_or(std::vector<int64_t>()));
+  if (!rejection) return sizes;
+  for (Binding near : rejection->nearest) {
+    near.insert(sizes->begin(), sizes->end());
+    if (AllHold(premises_, near)) return near;
+  }
+  return std::nullopt;
+}
+
+std::vector<Binding> SizePicker::OutsideComputed(size_t index,
+                                                 const std::vector<Binding>& accepted) const {
+  constexpr int64_t kFarthest = 256;
+  std::vector<Binding> bindings;
+  for (const Size& size : accepted.empty() ? std::vector<Size>() : sizes_) {
+    Binding moved = accepted[0];
+    for (int64_t step = 0; step < kFarthest; ++step) {
+      ++moved[size.name];
+      const Binding all = WithComputed(*inference_, moved);
+      if (!AllHold(premises_, all) || !AllHold(inference_->assumes, all) ||
+          !AllHold({!inference_->requirements[index].claim}, all)) {
+        continue;
+      }
+      bindings.push_back(moved);
+      break;
+    }
+  }
+  return bindings;
+}
+
 std::vector<Binding> SizePicker::Accepted(int count, Random& random) {
   const Solver::Scope scope(solver_);
   for (const Predicate& requirement : requirements_) solver_.Assume(requirement);
   std::vector<Binding> bindings;
   const auto wanting = [&] { return std::ssize(bindings) < count; };
   for (const Style style : {Style::kSmallest, Style::kOdd, Style::kPrime}) {
-    if (wanting()) AddNew(bindings, Pick(style, random));
+    if (wanting()) AddNew(bindings, Mended(Pick(style, random)));
   }
   for (const Size& size : sizes_) {
-    if (wanting()) AddNew(bindings, AtUpperLimit(size));
+    if (wanting()) AddNew(bindings, Mended(AtUpperLimit(size)));
   }
   for (int repeats = 0; wanting() && repeats < 8;) {
     const size_t before = bindings.size();
-    AddNew(bindings, Pick(Style::kRandom, random));
+    AddNew(bindings, Mended(Pick(Style::kRandom, random)));
     repeats = bindings.size() == before ? repeats + 1 : 0;
   }
   return bindings;
 }
 
 std::vector<Binding> SizePicker::Outside(size_t index, const std::vector<Binding>& accepted) {
+  if (requirements_[index].IsTrue()) return OutsideComputed(index, accepted);
   const Predicate broken = !requirements_[index];
   std::vector<Predicate> wanted = requirements_;
   wanted[index] = broken;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "dimsat/binder.h"
 #include "dimsat/graph.h"
 #include "dimsat/infer.h"
 #include "dimsat/solver.h"
@@ -22,6 +23,7 @@ std::string ToString(const Binding& binding);
 class SizePicker {
  public:
   // `fixed` holds sizes by symbol or label. Fails if it names no input, or breaks a requirement.
+  // `inference` must outlive it.
   static absl::StatusOr<SizePicker> Create(const Graph& graph, const Inference& inference,
                                            const Binding& fixed);
 
@@ -43,6 +45,9 @@ class SizePicker {
   SizePicker() = default;
   absl::Status Fix(const Inference& inference, const Binding& fixed);
 
+  std::optional<Binding> Mended(std::optional<Binding> sizes);
+  std::vector<Binding> OutsideComputed(size_t index, const std::vector<Binding>& accepted) const;
+
   // These take the assumptions in scope as given.
   std::optional<Binding> Find(const Predicate& condition);
   std::optional<int64_t> Least(const Size& size, int64_t floor, const Predicate& also = true);
@@ -55,6 +60,10 @@ class SizePicker {
   std::vector<Size> sizes_;
   std::vector<Predicate> premises_;  // Assumed throughout.
   std::vector<Predicate> requirements_;
+  // The solver knows nothing of computed symbols. A requirement with one is True in the list above,
+  // and sizes are moved until this accepts them.
+  const Inference* inference_ = nullptr;
+  std::optional<Binder> binder_;
 };
 
 }  // namespace dimsat::validator

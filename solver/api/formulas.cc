@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_format.h"
 #include "api/core.h"
+#include "dimsat/status_macros.h"
 #include "terms/tape.h"
 
 namespace dimsat {
@@ -16,7 +17,34 @@ struct Formulas::Program {
   std::vector<size_t> sources;  // For each symbol of the tape, its place among the values.
   std::vector<internal::Int> inputs;
   size_t symbol_count = 0;
+
+  struct Computed {
+    std::vector<Computation::Instruction> code;
+    Formulas integers;
+    std::vector<int64_t> results;
+  };
+  std::vector<Computed> computed;
+  std::vector<int64_t> values;  // Of the symbols and then of those.
 };
+
+absl::StatusOr<Formulas> Formulas::Compile(const std::vector<Dim>& symbols,
+                                           const std::vector<Dim>& formulas,
+                                           const std::vector<ComputedSymbol>& computed) {
+  std::vector<Dim> all = symbols;
+  std::vector<Program::Computed> steps;
+  for (const auto& [symbol, value] : computed) {
+    DIMSAT_ASSIGN_OR_RETURN(Formulas integers, Compile(all, value.integers()));
+    steps.push_back({{value.code().begin(), value.code().end()},
+                     std::move(integers),
+                     std::vector<int64_t>(value.integers().size())});
+    all.push_back(symbol);
+  }
+  DIMSAT_ASSIGN_OR_RETURN(Formulas result, Compile(all, formulas));
+  result.program_->symbol_count = symbols.size();
+  result.program_->computed = std::move(steps);
+  result.program_->values.resize(all.size());
+  return result;
+}
 
 absl::StatusOr<Formulas> Formulas::Compile(const std::vector<Dim>& symbols,
                                            const std::vector<Dim>& formulas) {
@@ -73,7 +101,13 @@ size_t Formulas::size() const { return program_->constants.size(); }
 
 bool Formulas::Evaluate(std::span<const int64_t> values, std::span<int64_t> results) {
   if (values.size() != symbol_count() || results.size() != size()) return false;
-  auto& [tape, constants, sources, inputs, unused] = *program_;
+  auto& [tape, constants, sources, inputs, unused, computed, all] = *program_;
+  if (!computed.empty()) std::ranges::copy(values, all.begin());
+  for (auto& [code, integers, operands] : computed) {
+    const bool is_defined = integers.Evaluate(values, operands);
+    all[values.size()] = is_defined ? Computation::Evaluate(code, operands).value_or(0) : 0;
+    values = std::span(all).first(values.size() + 1);
+  }
   for (size_t i = 0; i < sources.size(); ++i) inputs[i] = values[sources[i]];
   if (tape) tape->Run(inputs);
   size_t root = 0;

@@ -154,12 +154,7 @@ void SplitToSequenceRule(Op& op) {
   if (DropsSplitAxis(op, x.shape(), axis, chunk)) {
     return op.Return(Symbolic::Repeated(count, *thin.typical()));
   }
-  const int64_t known = count.AsConstant().value_or(0);
-  if (known < 1 || known > kMaxItems) {
-    return op.Return(repeated(count, op.Proves(Mod(extent, chunk) == 0) ? chunk : NoDim()));
-  }
-  const Shape sizes = std::vector<Dim>(static_cast<size_t>(known), chunk);
-  op.Return(Symbolic::List(Split(op, x, axis, sizes.With(-1, extent - chunk * (known - 1)))));
+  op.Return(Chunked(op, x, axis, chunk));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "dialects/onnx/rules.h"
 #include "dialects/onnx_common/departures.h"
 #include "dimsat/shapes/indexing.h"
+#include "dimsat/shapes/small.h"
 
 namespace dimsat::onnx {
 namespace {
@@ -77,9 +78,11 @@ void AddCreationRules(RuleTable& table) {
     op.RequireEqual(op.ShapeOf(2, 1)[0], 2, "there is an off and an on value");
     const Shape& indices = op.ShapeOf(0);
     const int64_t axis = op.Axis(op.Int("axis", -1), indices.rank() + 1);
-    op.Return(op.Type(2), indices.Inserting(axis, depth));
+    op.Return(OneHot(op, op.Input(0), indices.Inserting(axis, depth), axis, op.Input(2)));
   });
-  table.Add("EyeLike", "[m, n] -> type(@dtype, 0)[m, n]");
+  table.Add("EyeLike", [](Op& op) {
+    op.Return(Eye(op.TypeAttribute("dtype", op.Type(0)), op.ShapeOf(0, 2), op.Int("k", 0)));
+  });
   table.Add("Bernoulli RandomNormalLike RandomUniformLike", "_ -> type(@dtype, 0) $0");
   table.Add("RandomNormal RandomUniform", "-> type(@dtype, float32)[...@shape]");
   table.Add("Multinomial", [](Op& op) {

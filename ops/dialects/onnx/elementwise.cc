@@ -4,6 +4,7 @@
 #include "dialects/common/operands.h"
 #include "dialects/onnx/rules.h"
 #include "dialects/onnx_common/departures.h"
+#include "dimsat/shapes/small.h"
 
 namespace dimsat::onnx {
 namespace {
@@ -63,8 +64,13 @@ void AddElementwiseRules(RuleTable& table) {
   table.Add("CumProd CumSum LogCumSumExp", [](Op& op) {
     RequireRankWithin(op, 0, 1, kMaxRank);
     RequireOneElement(op, 1);
-    if (const std::optional<int64_t> axis = op.Constant(1)) RequireAxisUnlessEmpty(op, *axis);
-    LikeInput(op);
+    const std::optional<int64_t> axis = op.Constant(1);
+    if (axis) RequireAxisUnlessEmpty(op, *axis);
+    const Symbolic& x = op.Input(0);
+    if (!axis || x.elements().empty()) return LikeInput(op);
+    op.Return(Accumulate(op, op.node().op == "CumSum" ? kAdd : kMul, x,
+                         op.Axis(*axis, x.shape().rank()), op.Flag("exclusive"),
+                         op.Flag("reverse")));
   });
   table.Add("IsNaN", [](Op& op) { op.Return(op.Input(0).Like(DType::kBool)); });
   table.Add("IsInf RegexFullMatch", "_ -> bool $0");
@@ -72,7 +78,8 @@ void AddElementwiseRules(RuleTable& table) {
   table.Add("Trilu", [](Op& op) {
     RequireRankWithin(op, 0, 2, kMaxRank);
     RequireOneElement(op, 1);
-    LikeInput(op);
+    const Dim k = op.Has(1) ? OnlyElement(op.Input(1)).AsDim() : 0;
+    op.Return(Triangle(op, op.Input(0), k, op.Flag("upper", true)));
   });
   table.Add("Abs", UnaryRule<UnaryOp::kAbs>);
   table.Add("Ceil", UnaryRule<UnaryOp::kCeil>);
@@ -83,24 +90,11 @@ void AddElementwiseRules(RuleTable& table) {
   table.Add("Relu", UnaryRule<UnaryOp::kRelu>);
   table.Add("Sign", UnaryRule<UnaryOp::kSign>);
   table.Add("Sqrt", UnaryRule<UnaryOp::kSqrt>);
-  // Halves go to the even neighbour.
-  table.Add("Round", [](Op& op) {
-    const Symbolic& x = op.Input(0);
-    if (x.elements().empty()) return LikeInput(op);
-    std::vector<Element> rounded;
-    for (const Element& element : x.elements()) {
-      if (const std::optional<double> number = element.number()) {
-        rounded.push_back(Element::Float(std::nearbyint(*number)));
-      } else {
-        rounded.push_back(element.dim() ? element : Element());
-      }
-    }
-    op.Return(Symbolic::Tensor(x.dtype(), x.shape(), std::move(rounded)));
-  });
+  table.Add("Round", UnaryRule<UnaryOp::kRound>);
   table.Add("Clip", [](Op& op) {
     for (const int i : {1, 2}) RequireOneElement(op, i);
     const Symbolic& x = op.Input(0);
-    if (x.elements().empty() && x.range() == nullptr) return op.Return(x.Like());
+    if (x.elements().empty() && !x.extremes()) return op.Return(x.Like());
     Symbolic result = x;
     for (const int i : {1, 2}) {
       const std::optional<double> attribute = op.node().Float(i == 1 ? "min" : "max");

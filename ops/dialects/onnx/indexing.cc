@@ -1,10 +1,15 @@
 // Ops that pick elements by position or by value.
 #include "dimsat/shapes/indexing.h"
+
+#include <algorithm>
+
 #include "dialects/common/operands.h"
 #include "dialects/onnx/rules.h"
 #include "dialects/onnx_common/departures.h"
 #include "dialects/onnx_common/operands.h"
 #include "dimsat/shapes/layout.h"
+#include "dimsat/shapes/small.h"
+#include "shapes/masks.h"
 
 namespace dimsat::onnx {
 namespace {
@@ -47,8 +52,11 @@ void RequireElementIndices(Op& op) {
 }
 
 void ReturnScattered(Op& op) {
-  if (op.String("reduction", "none") != "none") return LikeInput(op);
-  op.Return(Overwritten(op, op.Input(0), op.Input(1), op.Input(2)));
+  const Symbolic& x = op.Input(0);
+  if (op.String("reduction", "none") != "none" || x.elements().empty()) return LikeInput(op);
+  if (op.node().op == "ScatterND") return op.Return(ScatterAt(op, x, op.Input(1), op.Input(2)));
+  op.Return(
+      ScatterAlong(op, x, op.Input(1), op.Input(2), op.Axis(op.Int("axis", 0), x.shape().rank())));
 }
 
 }  // namespace
@@ -62,8 +70,10 @@ void AddIndexingRules(RuleTable& table) {
   });
   table.Add("GatherElements", [](Op& op) {
     RequireElementIndices(op);
-    const bool plain = op.Input(0).shape().rank() == 1;
-    op.Return(plain ? Gather(op, op.Input(0), op.Input(1), 0) : op.Input(1).Like(op.Type(0)));
+    const Symbolic& x = op.Input(0);
+    if (x.shape().rank() == 1) return op.Return(Gather(op, x, op.Input(1), 0));
+    op.Return(GatherAlong(op, x, op.Input(1),
+                          x.ranked() ? op.Axis(op.Int("axis", 0), x.shape().rank()) : 0));
   });
   table.Add("Scatter ScatterElements", [](Op& op) {
     RequireElementIndices(op);
@@ -89,26 +99,22 @@ void AddIndexingRules(RuleTable& table) {
     op.RequireAtMost(0, k, "k is not negative");
     op.RequireAtMost(k, x[axis], "the axis has k elements");
     op.Return(x.With(axis, k));
+    if (auto sorted = SortedConstants(op.Input(0));
+        sorted && x.rank() == 1 && op.ok() && k.AsConstant() && op.Flag("sorted", true)) {
+      if (op.Flag("largest", true)) std::ranges::reverse(*sorted);
+      op.Return(Symbolic::Vector(op.Type(0), Shape(*sorted).Slice(0, *k.AsConstant())));
+    }
     op.Set(1, DType::kInt64, x.With(axis, k));
   });
   table.Add("NonZero", [](Op& op) {
     const Symbolic& x = op.Input(0);
     if (!x.ranked()) return op.Return(DType::kInt64, {op.Unknown(), op.Fresh()});
-    const std::optional<Extremes> ends = x.extremes();
-    Dim least = ends && AtLeast(op, ends->least, 1) ? x.shape().Product() : 0;
-    Dim most = x.shape().Product();
-    if (!x.elements().empty()) {
-      least = most = 0;
-      for (const Element& element : x.elements()) {
-        least += Select(element.truth().value_or(false), 1, 0);
-        most += Select(element.truth().value_or(true), 1, 0);
-      }
-    }
+    const Dim count = CountOperand(op, 0);
     // PyTorch's older exporter spells a range so.
-    if (x.shape().rank() == 1 && least.SameAs(x.shape()[0])) {
-      return op.Return(Arange(op, DType::kInt64, Dim(0), least, Dim(1)).Reshaped({1, least}));
+    if (x.shape().rank() == 1 && count.SameAs(x.shape()[0])) {
+      return op.Return(Arange(op, DType::kInt64, Dim(0), count, Dim(1)).Reshaped({1, count}));
     }
-    op.Return(DType::kInt64, {NonZeroRows(op, x.shape().rank()), op.Fresh(least, most)});
+    op.Return(Coordinates(x, {NonZeroRows(op, x.shape().rank()), count}));
   });
   // The condition may be shorter or longer than the axis.
   table.Add("Compress", [](Op& op) {
@@ -125,13 +131,25 @@ void AddIndexingRules(RuleTable& table) {
       const std::optional<Predicate> kept = condition[i].truth();
       count += kept ? op.Choose(*kept && tested > i, 1, 0) : NoDim();
     }
-    op.Return(x.With(axis, count.ok() ? count : op.Fresh(0, tested)));
+    if (!count.ok()) {
+      const bool is_whole = op.Input(1).ranked() && op.Proves(op.ShapeOf(1).Product() <= x[axis]);
+      count = is_whole ? CountOperand(op, 1) : op.Fresh(0, tested);
+    }
+    std::vector<int64_t> places = PlacesOf(op.Input(1)).value_or(std::vector<int64_t>());
+    if (op.Input(0).elements().empty() || !count.SameAs(places.size()))
+      return op.Return(x.With(axis, count));
+    op.Return(
+        Gather(op, op.Input(0).Reshaped(x), Symbolic::Vector(DType::kInt64, Shape(places)), axis));
   });
   table.Add("Unique", [](Op& op) {
     const Shape x = op.node().Int("axis") ? op.ShapeOf(0) : Shape{op.ShapeOf(0).Product()};
     const int64_t axis = op.Axis(op.Int("axis", 0), x.rank());
-    const Dim count = op.Fresh(op.Simplify(Min(x.Product(), 1)), x[axis]);
+    std::optional<std::vector<int64_t>> values =
+        x.rank() == 1 ? SortedConstants(op.Input(0)) : std::nullopt;
+    if (values) values->erase(std::unique(values->begin(), values->end()), values->end());
+    const Dim count = values ? values->size() : op.Fresh(op.Simplify(Min(x.Product(), 1)), x[axis]);
     op.Return(x.With(axis, count));
+    if (values && op.Flag("sorted", true)) op.Return(Symbolic::Vector(op.Type(0), Shape(*values)));
     op.Set(1, DType::kInt64, {count});
     op.Set(2, DType::kInt64, {x[axis]});
     op.Set(3, DType::kInt64, {count});

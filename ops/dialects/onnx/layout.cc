@@ -7,6 +7,7 @@
 #include "dialects/onnx_common/departures.h"
 #include "dialects/onnx_common/operands.h"
 #include "dimsat/shapes/layout.h"
+#include "dimsat/shapes/small.h"
 
 namespace dimsat::onnx {
 namespace {
@@ -36,6 +37,7 @@ void PadRule(Op& op) {
   const Shape x = shape;
   RequireInOnnxRuntime(op, x.rank() >= 1, "there is an axis to pad");
   op.Require(pads.size() == 2 * axes.size(), "there are two pads for each axis");
+  Shape added = std::vector<Dim>(x.dims().size(), 0);
   for (size_t i = 0; op.ok() && i < axes.size(); ++i) {
     const std::optional<Dim> before = pads[i].dim();
     const std::optional<Dim> after = pads[i + axes.size()].dim();
@@ -44,8 +46,11 @@ void PadRule(Op& op) {
     }
     shape.Set(axes[i],
               before && after ? PadExtent(op, shape[axes[i]], *before, *after) : op.Fresh());
+    added.Set(axes[i], pads[i].AsDim());
   }
-  op.Return(std::move(shape));
+  const Element fill =
+      op.Has(2) ? OnlyElement(op.Input(2)) : ElementOf(op.Type(0), op.node().Float("value", 0));
+  op.Return(Padded(op.Input(0), std::move(shape), added, op.String("mode", "constant"), fill));
 }
 
 }  // namespace

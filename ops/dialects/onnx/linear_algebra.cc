@@ -3,6 +3,7 @@
 #include "dialects/onnx_common/departures.h"
 #include "dialects/onnx_common/operands.h"
 #include "dimsat/shapes/contraction.h"
+#include "dimsat/shapes/small.h"
 
 namespace dimsat::onnx {
 namespace {
@@ -46,7 +47,7 @@ void Fourier(Op& op) {
 void AddLinearAlgebraRules(RuleTable& table) {
   table.Add("MatMul", [](Op& op) {
     const Shape& a = op.ShapeOf(0);
-    op.Return(MatMul(op, a, op.ShapeOf(1)));
+    op.Return(SmallProduct(op, op.Input(0), op.Input(1), MatMul(op, a, op.ShapeOf(1))));
   });
   table.Add("Gemm", [](Op& op) {
     const Shape a = GemmLeftFactor(op);

@@ -6,6 +6,7 @@
 #include "dimsat/shapes/broadcast.h"
 #include "dimsat/shapes/contraction.h"
 #include "dimsat/shapes/layout.h"
+#include "dimsat/shapes/small.h"
 
 namespace dimsat::onnx {
 namespace {
@@ -52,7 +53,9 @@ void AddReductionRules(RuleTable& table) {
     const Shape others = x.shape().Without(axis);
     op.RequireRelation(x.shape()[axis] >= 1 || IsEmpty(op, others), x.shape()[axis], 1,
                        "there is an element to choose");
-    op.Return(DType::kInt64, op.Flag("keepdims", true) ? x.shape().With(axis, 1) : others);
+    op.Return(ArgExtreme(op, op.node().op == "ArgMax" ? kMax : kMin, x, axis,
+                         op.Flag("keepdims", true) ? x.shape().With(axis, 1) : others,
+                         op.Flag("select_last_index")));
   });
 
   table.Add("BatchNormalization",

@@ -24,8 +24,10 @@ Shape KeepAspectRatio(Op& op, const Shape& x, const std::vector<int64_t>& axes, 
   }
   Shape scaled;
   for (const int64_t axis : axes) {
+    // Halves go up, and adding one is exact in float64.
     const Element halfway =
-        compute(BinaryOp::kAdd, compute(BinaryOp::kMul, scale, real(x[axis])), Element::Float(0.5));
+        FloatBinary(op, BinaryOp::kAdd, compute(BinaryOp::kMul, scale, real(x[axis])),
+                    Element::Float(0.5), DType::kFloat64);
     scaled.Append(RoundFloat(op, halfway, RoundTo::kFloor).AsDim());
   }
   return scaled;

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "dimsat/computation.h"
 #include "dimsat/shape.h"
 
 namespace dimsat {
@@ -14,7 +15,7 @@ namespace dimsat {
 enum class Origin : uint8_t {
   kInput,
   kData,     // It depends on the contents of tensors.
-  kUnknown,  // A gap in the rules.
+  kUnknown,  // A gap in the rules, unless the symbol has a value.
 };
 
 // "input", "data" or "unknown".
@@ -39,6 +40,9 @@ struct SymbolInfo {
   std::optional<Dim> max;
   // Made inside a loop body, so that it may differ from one iteration to the next.
   bool per_iteration = false;
+  // For a computed symbol, whose origin is kUnknown since it has no integer formula: what it is,
+  // over the input symbols and earlier computed ones.
+  std::optional<Computation> value = {};
 };
 
 // Something without which the model fails.

@@ -49,6 +49,11 @@ struct InferOptions {
   // Whether Z3 is asked about a min, max, branch or requirement that the other rungs leave open.
   // Without it, the result's solver never calls Z3 either.
   bool use_smt = true;
+  // All the elements of small integer or bool inputs, flattened, such as "grid=[h, w]". Each name
+  // is an input symbol: an integer is at least 1 unless it may be empty, and a bool is 0 or 1.
+  std::vector<std::string> values = {};
+  // Takes each input that has a default to be that constant.
+  bool freeze_defaults = false;
 };
 
 // Why no input size can work.
@@ -73,7 +78,8 @@ struct Inference {
   // dimension is below 2^31, that the extents of a tensor multiply to less than 2^48, zeros left
   // out, and that no loop runs that often.
   std::vector<Predicate> assumes;
-  // The accepted input sizes: a short list over the input symbols with nothing redundant.
+  // The accepted input sizes: a short list over the input symbols and computed ones, with nothing
+  // redundant.
   std::vector<Requirement> requirements;
   // What each node demands, in the order of execution and before any reduction. It may mention
   // symbols of any origin.
@@ -95,6 +101,11 @@ struct Inference {
 // InvalidArgument for a malformed node or option; FailedPrecondition if `options.assume`
 // contradicts itself. An op with no rule is no error.
 absl::StatusOr<Inference> Infer(const Graph& graph, const InferOptions& options = {});
+
+// The symbols of `inference` that have a value, in order.
+std::vector<ComputedSymbol> ComputedSymbols(const Inference& inference);
+// `sizes`, which are by symbol, and each computed symbol that they determine.
+Binding WithComputed(const Inference& inference, Binding sizes);
 
 // The ONNX model that `graph` was read from, with its shapes declared in it. See SerializeOnnx,
 // StreamOnnx and WriteOnnx in model_io.h.

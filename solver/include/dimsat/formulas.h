@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "dimsat/computation.h"
 #include "dimsat/dim.h"
 
 namespace dimsat {
@@ -29,6 +30,11 @@ class Formulas {
   // has no evaluator.
   static absl::StatusOr<Formulas> Compile(const std::vector<Dim>& symbols,
                                           const std::vector<Dim>& formulas);
+  // The formulas may also use `computed` symbols, each of which may use those before it. One whose
+  // computation has no value counts as 0.
+  static absl::StatusOr<Formulas> Compile(const std::vector<Dim>& symbols,
+                                          const std::vector<Dim>& formulas,
+                                          const std::vector<ComputedSymbol>& computed);
 
   Formulas(const Formulas& other);
   Formulas(Formulas&& other) noexcept;

@@ -58,7 +58,7 @@ Symbolic StackedOrEmpty(Op& op, const Symbolic& item, const Dim& trips, ValueId 
     Dim when_empty = 0;
     if (stated >= 0) {
       when_empty = dim.SameAs(stated) ? dim : op.Unknown();
-    } else if (dim.AsConstant() || !op.context().symbols.OverInputs(dim) ||
+    } else if (dim.AsConstant() || !op.context().symbols.OverInputsAlone(dim) ||
                op.context().stance.sized) {
       when_empty = op.Unknown(0, dim.AsConstant() ? dim : NoDim());
     }

@@ -32,7 +32,18 @@ enum class BinaryOp : uint8_t {
   kXor,
 };
 
-enum class UnaryOp : uint8_t { kNeg, kAbs, kSign, kRelu, kNot, kFloor, kCeil, kReciprocal, kSqrt };
+enum class UnaryOp : uint8_t {
+  kNeg,
+  kAbs,
+  kSign,
+  kRelu,
+  kNot,
+  kFloor,
+  kCeil,
+  kReciprocal,
+  kSqrt,
+  kRound,  // Halves go to the even neighbour.
+};
 
 // On integers of any size.
 Element IntegerBinary(BinaryOp kind, const Dim& a, const Dim& b);

@@ -13,6 +13,9 @@ Symbolic EraseItem(Op& op, const Symbolic& list, const Element& position);
 // list[position] = item, where a position past the end makes the list longer.
 Symbolic WriteItem(Op& op, const Symbolic& list, const Element& position, const Symbolic& item);
 
+// `x` cut along `axis` into pieces of `size`, which is positive. The last may be shorter.
+Symbolic Chunked(Op& op, const Symbolic& x, int64_t axis, const Dim& size);
+
 // Concatenates the items, or stacks them along a new axis. Requires at least one.
 Symbolic JoinItems(Op& op, const Symbolic& list, int64_t axis, bool new_axis);
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "dimsat/advice.h"
 #include "dimsat/binder.h"
 #include "dimsat/graph.h"
 #include "dimsat/infer.h"
@@ -15,6 +16,9 @@ namespace dimsat::report {
 std::vector<ValueId> NamedValues(const Graph& graph);
 // The arguments of the model that have no default.
 std::vector<ValueId> RequiredInputs(const Graph& graph);
+
+// The words to add to a command line.
+std::vector<std::string> FlagsOf(const Suggestion& suggestion);
 
 // One JSON object, on one line. `rejection` may be null.
 std::string InferenceJson(const Graph& graph, const Inference& inference,

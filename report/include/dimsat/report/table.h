@@ -13,6 +13,9 @@ using Row = std::vector<std::string>;
 // Printable. One that is very long pushes its own row out of line, and no other.
 std::string Table(std::string_view title, std::vector<Row> rows);
 
+// `line`, broken at spaces if it has over 200 bytes. The further lines are indented.
+std::string Folded(std::string_view line);
+
 // `items` with commas between, in as few rows as fit a terminal.
 std::vector<Row> Wrapped(const std::vector<std::string>& items);
 
