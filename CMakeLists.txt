@@ -17,7 +17,7 @@ include(cmake/Dependencies.cmake)
 # The libraries, each of which may use those before it.
 set(DIMSAT_LAYERS base rules solver bridges)
 if(NOT DIMSAT_SOLVER_ONLY)
-  list(APPEND DIMSAT_LAYERS graph ops runtime)
+  list(APPEND DIMSAT_LAYERS graph ops optimize analysis runtime)
 endif()
 if(TARGET GTest::gmock)
   list(APPEND DIMSAT_LAYERS testing)

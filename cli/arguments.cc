@@ -157,6 +157,44 @@ void AddInferOptions(CLI::App& app, InferArguments& arguments) {
       ->needs(emit);
 }
 
+void AddOptimizeOptions(CLI::App& app, OptimizeArguments& arguments) {
+  AddModelOptions(app, arguments);
+  AddText(app, "-o,--output", "OUT.onnx", arguments.output,
+          "Write the result here; - is standard output")
+      ->required();
+  app.add_flag("--explain", arguments.explain, "Give the fact behind each rewrite");
+}
+
+void AddCheckOptions(CLI::App& app, CheckArguments& arguments) {
+  AddModelOptions(app, arguments);
+  AddRepeatable(app, "--range", "SYMBOL=LOW..HIGH[:STEP]", arguments.ranges,
+                "Every such size must work");
+  CLI::Option* least = AddText(app, "--minShapes", "NAME:1x3x...", arguments.min_shapes,
+                               "The same, as TensorRT spells it");
+  CLI::Option* greatest = AddText(app, "--maxShapes", "NAME:8x3x...", arguments.max_shapes,
+                                  "The other end of those ranges");
+  least->needs(greatest);
+  greatest->needs(least);
+  AddText(app, "--optShapes", "NAME:4x3x...", arguments.opt_shapes, "Ignored")->needs(least);
+  AddRepeatable(app, "--expect", "VALUE=[...]", arguments.expectations,
+                "The value must have this shape");
+  AddText(app, "--like", "OTHER", arguments.like,
+          "It must have the same inputs, outputs and accepted sizes");
+}
+
+void AddCostOptions(CLI::App& app, CostArguments& arguments) {
+  AddModelOptions(app, arguments);
+  AddText(app, "--fit", "BYTES", arguments.fit,
+          "Find the largest size of the one free dimension that fits");
+}
+
+void AddWhyOptions(CLI::App& app, WhyArguments& arguments) {
+  AddModelOptions(app, arguments);
+  AddText(app, "SUBJECT", "", arguments.subject, "VALUE, VALUE:AXIS, or a requirement or its node")
+      ->required();
+  app.add_flag("--dot", arguments.dot, "Draw it for Graphviz instead")->excludes("--json");
+}
+
 void AddRunOptions(CLI::App& app, RunArguments& arguments) {
   AddChoice(app, "--device", arguments.device, "cpu", "cuda", Device::kCuda,
             "Where the kernels run");
@@ -222,6 +260,10 @@ Command ParseCommandLine(std::vector<std::string> words) {
   Command chosen = ExitCode::kBadInput;
   const std::string named = words.empty() ? "" : words[0];
   AddCommand(app, kInferHelp, AddInferOptions, named, chosen);
+  AddCommand(app, kCheckHelp, AddCheckOptions, named, chosen);
+  AddCommand(app, kCostHelp, AddCostOptions, named, chosen);
+  AddCommand(app, kWhyHelp, AddWhyOptions, named, chosen);
+  AddCommand(app, kOptimizeHelp, AddOptimizeOptions, named, chosen);
   AddCommand(app, kProveHelp, AddProveOptions, named, chosen);
   AddCommand(app, kSimplifyHelp, AddSimplifyOptions, named, chosen);
   AddCommand(app, kValidateHelp, AddValidateOptions, named, chosen);

@@ -42,7 +42,7 @@ struct SimplifyArguments : SolverArguments {
   bool cheapest = false;
 };
 
-// What `infer` and `validate` have in common.
+// What the commands on a model have in common.
 struct ModelArguments {
   std::string path;
   std::vector<std::string> assumptions;
@@ -63,6 +63,29 @@ struct InferArguments : ModelArguments {
   std::optional<std::string> output;
   std::optional<std::string> c_file;
   std::string c_name{kDefaultCName};
+};
+
+struct OptimizeArguments : ModelArguments {
+  std::string output;
+  bool explain = false;
+};
+
+struct CheckArguments : ModelArguments {
+  std::vector<std::string> ranges;
+  std::optional<std::string> min_shapes;
+  std::optional<std::string> max_shapes;
+  std::optional<std::string> opt_shapes;  // It lies between those, and so adds nothing.
+  std::vector<std::string> expectations;
+  std::optional<std::string> like;
+};
+
+struct CostArguments : ModelArguments {
+  std::optional<std::string> fit;
+};
+
+struct WhyArguments : ModelArguments {
+  std::string subject;
+  bool dot = false;
 };
 
 // What `validate` and `coverage` have in common.
@@ -86,12 +109,17 @@ struct CoverageArguments : RunArguments {
 absl::StatusOr<ExitCode> Run(const ProveArguments& arguments);
 absl::StatusOr<ExitCode> Run(const SimplifyArguments& arguments);
 absl::StatusOr<ExitCode> Run(const InferArguments& arguments);
+absl::StatusOr<ExitCode> Run(const OptimizeArguments& arguments);
+absl::StatusOr<ExitCode> Run(const CheckArguments& arguments);
+absl::StatusOr<ExitCode> Run(const CostArguments& arguments);
+absl::StatusOr<ExitCode> Run(const WhyArguments& arguments);
 absl::StatusOr<ExitCode> Run(const ValidateArguments& arguments);
 absl::StatusOr<ExitCode> Run(const CoverageArguments& arguments);
 
 // An ExitCode means that nothing is left to do: help was asked for, or the usage was wrong.
-using Command = std::variant<ExitCode, ProveArguments, SimplifyArguments, InferArguments,
-                             ValidateArguments, CoverageArguments>;
+using Command =
+    std::variant<ExitCode, ProveArguments, SimplifyArguments, InferArguments, OptimizeArguments,
+                 CheckArguments, CostArguments, WhyArguments, ValidateArguments, CoverageArguments>;
 Command ParseCommandLine(std::vector<std::string> words);
 
 }  // namespace dimsat::cli

@@ -15,6 +15,7 @@ inline constexpr Help kMainHelp = {
     "dimsat", "Symbolic tensor shapes. It may answer \"unknown\"; it is never wrong.",
     R"(Examples:
   dimsat infer examples/unet.onnx
+  dimsat check examples/unet.onnx --range height=32..1024:32 --range width=32..1024:32
   dimsat prove 'h // 4 * 4 == h' --assume 'h % 8 == 0'
   dimsat simplify '((h + 1) // 2 + 1) // 2'
   dimsat infer --help
@@ -59,6 +60,42 @@ Examples:
   dimsat infer model.onnx --input 'x=[n, 3, h, w]' --ops custom.ops -o annotated.onnx
   dimsat infer examples/unet.onnx --emit-c unet_shapes.c --c-name unet_shapes
   dimsat infer inference.json --json)"};
+
+inline constexpr Help kCheckHelp = {
+    "check",
+    "Prove that a range of sizes works, that a value has a shape, or that two models match",
+    R"(The status is 0 if all is proved, 1 with a counterexample, and 3 if dimsat cannot tell. A
+dimension without a range takes every size.
+
+Examples:
+  dimsat check examples/unet.onnx --range height=32..1024:32 --range width=32..1024:32
+  dimsat check examples/unet.onnx --minShapes=x:1x3x64x64 --maxShapes=x:8x3x64x64
+  dimsat check decoder.onnx --expect 'logits=[batch, seq, 32000]'
+  dimsat check model.onnx --like quantised.onnx)"};
+
+inline constexpr Help kCostHelp = {
+    "cost", "Give a model's multiply-accumulates and memory as formulas of its input sizes",
+    R"(A runtime's scratch space and its fusion of nodes are not counted. --fit counts the weights and
+the peak together.
+
+Examples:
+  dimsat cost examples/unet.onnx
+  dimsat cost examples/unet.onnx --bind height=512 --bind width=512 --fit 8GiB)"};
+
+inline constexpr Help kWhyHelp = {
+    "why", "Show the nodes that made an extent, or the paths that meet in a requirement",
+    R"(Examples:
+  dimsat why examples/unet.onnx cat:2
+  dimsat why examples/unet.onnx 'height % 8 == 0' --dot | dot -Tsvg > why.svg)"};
+
+inline constexpr Help kOptimizeHelp = {
+    "optimize", "Remove an ONNX model's shape arithmetic, by proof",
+    R"(The result equals the original at every size at which that runs. Only --assume, --bind, --input,
+--value and --freeze-defaults narrow that, and the result's metadata records them.
+
+Examples:
+  dimsat optimize model.onnx -o small.onnx
+  dimsat optimize decoder.onnx -o step.onnx --bind seq=1 --explain)"};
 
 inline constexpr Help kValidateHelp = {
     "validate", "Run a model on random data, and compare the real shapes with the inferred ones",

@@ -44,10 +44,6 @@ absl::StatusOr<OpRules> ReadOpFiles(const std::vector<std::string>& paths) {
   return rules;
 }
 
-void Report(const ModelArguments& arguments, std::string_view text) {
-  (arguments.report_aside ? PrintAside : Print)(text);
-}
-
 ExitCode ReportRejection(const ModelArguments& arguments, const Graph& graph,
                          const Inference& inference, const Rejection& rejection) {
   Report(arguments, arguments.json ? report::InferenceJson(graph, inference, &rejection)
@@ -90,9 +86,13 @@ absl::StatusOr<ExitCode> WithModel(
   }
 
   if (binding.empty()) return use({graph, *inference, binding, *inference});
-  DIMSAT_ASSIGN_OR_RETURN(const SizedInference sized, InferAt(graph, *inference, binding));
+  DIMSAT_ASSIGN_OR_RETURN(SizedInference sized, InferAt(graph, *inference, binding));
   if (sized.rejection) return ReportRejection(arguments, graph, *inference, *sized.rejection);
   return use({graph, *inference, binding, *sized.inference, sized.formulas_apply});
+}
+
+void Report(const ModelArguments& arguments, std::string_view text) {
+  (arguments.report_aside ? PrintAside : Print)(text);
 }
 
 void PrintInference(const ModelArguments& arguments, const Graph& graph,

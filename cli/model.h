@@ -1,4 +1,4 @@
-// The steps that `infer` and `validate` share.
+// The steps that the commands on a model share.
 #pragma once
 
 #include "absl/functional/function_ref.h"
@@ -11,9 +11,9 @@ namespace dimsat::cli {
 
 struct InferredModel {
   const Graph& graph;
-  const Inference& symbolic;
+  Inference& symbolic;
   const Binding& sizes;        // From --bind.
-  const Inference& at_sizes;   // `symbolic` if there are none.
+  Inference& at_sizes;         // `symbolic` if there are none.
   bool formulas_apply = true;  // Whether the sizes are within its assumptions.
 };
 
@@ -23,6 +23,8 @@ absl::StatusOr<ExitCode> WithModel(
     const ModelArguments& arguments,
     absl::FunctionRef<absl::StatusOr<ExitCode>(const InferredModel&)> use);
 
+// To standard output, unless that takes a file.
+void Report(const ModelArguments& arguments, std::string_view text);
 void PrintInference(const ModelArguments& arguments, const Graph& graph,
                     const Inference& inference);
 

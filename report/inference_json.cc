@@ -5,6 +5,7 @@
 #include "dimsat/report/inference.h"
 #include "dimsat/report/json_writer.h"
 #include "dimsat/report/verdicts.h"
+#include "symbols.h"
 
 namespace dimsat::report {
 namespace {
@@ -15,9 +16,7 @@ class InferenceWriter {
       : graph_(graph), inference_(inference), json_(out) {}
 
   void Write(const Rejection* rejection) {
-    json_.BeginObject().Key("symbols").BeginObject();
-    for (const SymbolInfo& symbol : inference_.symbols) WriteSymbol(symbol);
-    json_.EndObject();
+    WriteSymbols(json_.BeginObject(), inference_);
     WriteNames("inputs", RequiredInputs(graph_));
     WriteNames("outputs", graph_.main.results);
     json_.Key("values").BeginObject();
@@ -43,20 +42,6 @@ class InferenceWriter {
   }
 
  private:
-  void WriteSymbol(const SymbolInfo& symbol) {
-    json_.Key(symbol.name).BeginObject().Key("origin").String(Name(symbol.origin));
-    if (symbol.origin == Origin::kInput) {
-      json_.Key("label").String(symbol.label);
-    } else {
-      json_.Key("node").String(symbol.node);
-    }
-    if (symbol.min) WriteDimAt("min", *symbol.min);
-    if (symbol.max) WriteDimAt("max", *symbol.max);
-    if (symbol.value) json_.Key("value").String(symbol.value->ToString());
-    if (symbol.per_iteration) json_.Key("per_iteration").Bool(true);
-    json_.EndObject();
-  }
-
   void WriteAdvice() {
     if (const std::vector<BakedSize> baked = BakedSizes(inference_); !baked.empty()) {
       json_.Key("baked").BeginArray();

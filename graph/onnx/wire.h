@@ -9,7 +9,7 @@ namespace dimsat::onnx::wire {
 
 namespace model {
 inline constexpr uint32_t kIrVersion = Varint(1), kGraph = Bytes(7), kOpset = Bytes(8),
-                          kFunction = Bytes(25);
+                          kMetadata = Bytes(14), kFunction = Bytes(25);
 }
 namespace opset {
 inline constexpr uint32_t kDomain = Bytes(1), kVersion = Varint(2);

@@ -5,81 +5,13 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/strings/str_format.h"
 #include "dimsat/model_io.h"
 #include "dimsat/status_macros.h"
-#include "files.h"
-#include "onnx/model_file.h"
-#include "onnx/wire.h"
+#include "onnx/rope.h"
 
 namespace dimsat {
 namespace onnx {
 namespace {
-
-// Protobuf's own limit.
-constexpr size_t kMaxMessageBytes = INT32_MAX;
-
-// A message in pieces. Its long stretches of the original are not copied, since weights are there.
-class Rope {
- public:
-  size_t size() const { return size_; }
-
-  void Append(std::string_view bytes) {
-    if (pieces_.empty() || !pieces_.back().original.empty()) pieces_.emplace_back();
-    pieces_.back().own.append(bytes);
-    size_ += bytes.size();
-  }
-
-  void AppendOriginal(std::string_view part) {
-    if (part.size() < ModelBytes::kMinHole) return Append(part);
-    Append({});
-    pieces_.back().original = part;
-    size_ += part.size();
-  }
-
-  void AppendField(uint32_t tag, const Rope& contents) {
-    Append(wire::Header(tag, contents.size()));
-    for (const Piece& piece : contents.pieces_) {
-      Append(piece.own);
-      AppendOriginal(piece.original);
-    }
-  }
-
-  absl::Status Stream(const ModelBytes& original, internal::Sink sink) const {
-    for (const Piece& piece : pieces_) {
-      DIMSAT_RETURN_IF_ERROR(sink(piece.own));
-      DIMSAT_RETURN_IF_ERROR(original.Stream(piece.original, sink));
-    }
-    return absl::OkStatus();
-  }
-
- private:
-  struct Piece {
-    std::string own;
-    std::string_view original;  // Comes after it.
-  };
-
-  std::vector<Piece> pieces_;
-  size_t size_ = 0;
-};
-
-// Copies `message`, except for the fields at which `replace(field, copy)` is true.
-template <typename Replace>
-Rope Edit(std::string_view message, Replace replace) {
-  Rope copy;
-  for (const wire::Field& field : wire::Fields(message)) {
-    if (!replace(field, copy)) copy.AppendOriginal(field.encoded);
-  }
-  return copy;
-}
-
-std::string Without(std::string_view message, std::initializer_list<uint32_t> tags) {
-  std::string rest;
-  for (const wire::Field& field : wire::Fields(message)) {
-    if (std::ranges::find(tags, field.tag) == tags.end()) rest.append(field.encoded);
-  }
-  return rest;
-}
 
 // Whether ONNX can say it. A declaration without an element type is invalid.
 bool IsWritable(const Type& type, int depth = 0) {
@@ -232,20 +164,9 @@ class ModelWriter {
   bool in_function_ = false;
 };
 
-const ModelFile* FileOf(const Graph& graph) {
-  return dynamic_cast<const ModelFile*>(graph.arena.get());
-}
-
-absl::StatusOr<Rope> WithTypes(const Graph& graph, std::span<const Type> types) try {
-  if (FileOf(graph) == nullptr) {
-    return absl::InvalidArgumentError(
-        "only a model that was read from ONNX can be written as ONNX");
-  }
-  Rope model = ModelWriter(graph, *FileOf(graph), types).Model();
-  if (model.size() <= kMaxMessageBytes) return model;
-  return absl::ResourceExhaustedError("with its shapes the model is past protobuf's limit of 2 GB");
-} catch (const wire::Corrupt&) {
-  return absl::InvalidArgumentError("a declaration in the ONNX model is corrupt");
+absl::StatusOr<Rope> WithTypes(const Graph& graph, std::span<const Type> types) {
+  return Composed(graph,
+                  [&](const ModelFile& file) { return ModelWriter(graph, file, types).Model(); });
 }
 
 }  // namespace
@@ -258,29 +179,12 @@ absl::Status StreamOnnx(const Graph& graph, std::span<const Type> types, ByteSin
 
 absl::StatusOr<std::string> SerializeOnnx(const Graph& graph, std::span<const Type> types) {
   DIMSAT_ASSIGN_OR_RETURN(const onnx::Rope model, onnx::WithTypes(graph, types));
-  std::string bytes;
-  bytes.reserve(model.size());
-  DIMSAT_RETURN_IF_ERROR(model.Stream(onnx::FileOf(graph)->bytes, internal::AppendTo{bytes}));
-  return bytes;
+  return onnx::Serialized(graph, model);
 }
 
 absl::Status WriteOnnx(const Graph& graph, std::span<const Type> types, const std::string& path) {
   DIMSAT_ASSIGN_OR_RETURN(const onnx::Rope model, onnx::WithTypes(graph, types));
-  const onnx::ModelFile& file = *onnx::FileOf(graph);
-  DIMSAT_RETURN_IF_ERROR(
-      onnx::CarryDataAlong(file.tensors.folders(), file.tensors.locations(), path));
-  return internal::ReplaceFile(path,
-                               [&](internal::Sink sink) { return model.Stream(file.bytes, sink); });
-}
-
-std::vector<DataFile> DataFilesOf(const Graph& graph) {
-  std::vector<DataFile> files;
-  if (const onnx::ModelFile* model = onnx::FileOf(graph)) {
-    for (const std::string_view location : model->tensors.locations()) {
-      files.push_back({location, model->tensors.folders().Locate(location).status()});
-    }
-  }
-  return files;
+  return onnx::WriteWithData(graph, model, path);
 }
 
 }  // namespace dimsat

@@ -11,7 +11,8 @@ Dim Abbreviations::Of(Op& op, const Dim& extent) {
   constexpr size_t kMaxRepetition = 8;
   constexpr size_t kMaxKeptNodes = 16384;
   Context& context = op.context();
-  if (!MayConcern(extent) || !context.position.lasting() || !op.ok()) return extent;
+  if (!MayConcern(extent, context.stance.unconditional) || !context.position.lasting() || !op.ok())
+    return extent;
   const auto [entry, is_new] = known_.try_emplace(extent, extent);
   if (!is_new) return entry->second;
 
@@ -19,7 +20,7 @@ Dim Abbreviations::Of(Op& op, const Dim& extent) {
   bool has_gap = false;
   for (const Dim& symbol : extent.Symbols()) {
     const size_t index = context.symbols.IndexOf(symbol);
-    if (index < context.symbols.input_count() || index == context.symbols.size()) continue;
+    if (index == context.symbols.size() || context.symbols.OverInputs(symbol)) continue;
     ++data_symbols;
     has_gap = has_gap || context.symbols[index].origin != Origin::kData;
   }
@@ -27,7 +28,8 @@ Dim Abbreviations::Of(Op& op, const Dim& extent) {
   const bool is_unwieldy =
       data_symbols > kFewDataSymbols ||
       (nodes > kLongFormula && nodes > kMaxRepetition * extent.DistinctNodeCount());
-  if (!is_unwieldy || (kept_nodes_ += nodes) <= kMaxKeptNodes) return extent;
+  const bool is_useless = has_gap && context.stance.unconditional;
+  if (!is_useless && (!is_unwieldy || (kept_nodes_ += nodes) <= kMaxKeptNodes)) return extent;
 
   const Origin origin = data_symbols > 0 && !has_gap ? Origin::kData : Origin::kUnknown;
   op.Warn("an extent gets a symbol of its own, since its formula has grown too long");

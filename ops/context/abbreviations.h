@@ -12,8 +12,9 @@ namespace dimsat::internal {
 
 class Abbreviations {
  public:
-  static bool MayConcern(const Dim& extent) {
-    return !extent.AsConstant() && extent.NodeCount() > kFewDataSymbols;
+  static bool MayConcern(const Dim& extent, bool unconditional) {
+    return !extent.AsConstant() &&
+           extent.NodeCount() > (unconditional ? kShortGap : kFewDataSymbols);
   }
 
   // The same for the same formula, so that extents which agree still do.
@@ -21,6 +22,9 @@ class Abbreviations {
 
  private:
   static constexpr size_t kFewDataSymbols = 128;
+  // Nobody reads what is inferred for a written model, so there a longer formula of unknown sizes
+  // is not worth keeping.
+  static constexpr size_t kShortGap = 16;
 
   size_t kept_nodes_ = 0;
   FormMap<Dim, Dim> known_;

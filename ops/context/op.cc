@@ -143,7 +143,8 @@ void Op::Set(int i, Symbolic value) {
   if (value.shape().rank() > kMaxRank) GiveUp("the rank is too large to follow");
   bool complete = true;
   for (const Dim& dim : value.shape()) {
-    complete &= dim.ok() && !internal::Abbreviations::MayConcern(dim);
+    complete &=
+        dim.ok() && !internal::Abbreviations::MayConcern(dim, context_.stance.unconditional);
     if (dim.AsConstant().value_or(0) < 0) RequireAtMost(0, dim, "no extent is negative");
   }
   if (!complete) {

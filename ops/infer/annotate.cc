@@ -155,11 +155,7 @@ void Warn(const Graph& graph, const std::vector<bool>& withheld, ValueId cause,
         "wrong or refuse it",
         count, graph.values[cause].name));
   }
-  for (const DataFile& file : DataFilesOf(graph)) {
-    if (!absl::IsNotFound(file.status)) continue;
-    warnings.push_back(
-        absl::StrFormat("%s, so the written model lacks it too", file.status.message()));
-  }
+  for (std::string& warning : MissingDataWarnings(graph)) warnings.push_back(std::move(warning));
 }
 
 // Calls `write` with what may be declared for each value.
@@ -190,12 +186,7 @@ absl::StatusOr<std::string> SerializeAnnotated(const Graph& graph, const Inferen
 
 absl::Status StreamAnnotated(const Graph& graph, const Inference& inference, ByteSink sink,
                              std::vector<std::string>* warnings) {
-  for (const DataFile& file : DataFilesOf(graph)) {
-    if (absl::IsNotFound(file.status)) continue;
-    return absl::InvalidArgumentError(absl::StrFormat(
-        "the external data '%s' cannot be taken along in a stream; write the model to a file",
-        file.location));
-  }
+  DIMSAT_RETURN_IF_ERROR(CheckStreamable(graph));
   return WithAnnotations(graph, inference, warnings, [&](std::span<const Type> types) {
     return StreamOnnx(graph, types, sink);
   });

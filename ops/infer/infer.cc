@@ -241,7 +241,9 @@ void Report(Walker& walker, Inference& inference) {
     const Dim replaced = labels.empty() ? dim : Substitute(dim, labels);
     return context.simplifier.Simplify(replaced.ok() ? replaced : dim);
   };
-  for (Symbolic& value : inference.values) MapExtents(value, simplify_again);
+  if (!walker.recipe().as_computed) {
+    for (Symbolic& value : inference.values) MapExtents(value, simplify_again);
+  }
   for (size_t i = 0; i < ids.size(); ++i) inference.values[static_cast<size_t>(ids[i])] = inputs[i];
 
   for (const Predicate& fact : std::span(inference.assumes).subspan(first_unassumed)) {

@@ -18,6 +18,8 @@ struct Recipe {
   // Assumes nothing but what the user stated: input dimensions may be 0, and whatever would rest on
   // an assumption of a rule is unknown.
   bool unconditional = false;
+  // Leaves each shape as its rule gave it.
+  bool as_computed = false;
 };
 
 // That of `inference`.

@@ -10,31 +10,15 @@ namespace {
 
 constexpr int kMaxTwinDepth = 8;
 
-struct KeyWriter {
-  void operator()(std::monostate /*nothing*/) const {}
-  void operator()(int64_t x) const { absl::StrAppendFormat(&key, "%d,", x); }
-  void operator()(double x) const { absl::StrAppendFormat(&key, "%a,", x); }
-  void operator()(std::string_view x) const { absl::StrAppendFormat(&key, "%d:%s", x.size(), x); }
-  void operator()(const void* x) const { absl::StrAppendFormat(&key, "%p,", x); }
-  void operator()(Attribute::Reference x) const { (*this)(x.name); }
-  template <typename T>
-  void operator()(std::span<const T> all) const {
-    (*this)(static_cast<int64_t>(all.size()));
-    for (const T& x : all) (*this)(x);
-  }
-
-  std::string& key;
-};
-
 // Empty unless every element is known exactly.
 std::string KeyOfElements(const Symbolic& value) {
   if (value.elements().empty()) return "";
   std::string key = value.Like().ToString();
   for (const Element& element : value.elements()) {
     if (const std::optional<Dim> integer = element.dim()) {
-      KeyWriter{key}(integer->ToString());
+      key += ";" + integer->ToString();
     } else if (const std::optional<double> number = element.number()) {
-      KeyWriter{key}(*number);
+      absl::StrAppendFormat(&key, ";%a", *number);
     } else {
       return "";
     }
@@ -73,17 +57,8 @@ const Node* Twins::EarlierTwinOf(const Node& node) {
 }
 
 std::string Twins::KeyOf(const Node& node, int depth) {
-  std::string key;
-  const KeyWriter write{key};
-  write(node.domain);
-  write(node.op);
-  for (const ValueId id : node.outputs) key += id == kAbsent ? '-' : '+';
-  for (const ValueId id : node.inputs) write(NumberOf(id, depth));
-  for (const Attribute& attribute : node.attributes) {
-    key += '@';
-    write(attribute.name);
-    std::visit(write, attribute.value);
-  }
+  std::string key = node.Fingerprint();
+  for (const ValueId id : node.inputs) absl::StrAppendFormat(&key, "%d,", NumberOf(id, depth));
   return key;
 }
 
@@ -94,7 +69,8 @@ int64_t Twins::NumberOf(ValueId id, int depth) {
   const Node* producer = producers_[id];
   if (key.empty() && producer != nullptr && depth < kMaxTwinDepth && IsRepeatable(*producer)) {
     key = KeyOf(*producer, depth + 1);
-    KeyWriter{key}(int64_t{std::ranges::find(producer->outputs, id) - producer->outputs.begin()});
+    absl::StrAppendFormat(&key, "#%d",
+                          std::ranges::find(producer->outputs, id) - producer->outputs.begin());
   }
   const int64_t number = key.empty() ? id : by_key_.try_emplace(std::move(key), id).first->second;
   return numbers_[id] = number;

@@ -147,8 +147,14 @@ std::optional<Extremes> OrderExtremes(Op& op, BinaryOp kind, const Extremes& a, 
     return op.Decide(IntegerBinary(kind, x, y).AsPredicate());
   };
   if (kind < BinaryOp::kLess && !(IsUniform(a) && IsUniform(b))) return std::nullopt;
-  const std::optional<bool> verdict = at(a.least, b.greatest);
-  if (!verdict || at(a.greatest, b.least) != verdict) return std::nullopt;
+  // It holds of all pairs if it does of the least favourable, and of none unless of the most.
+  const bool wants_less = kind == BinaryOp::kLess || kind == BinaryOp::kLessEqual;
+  const std::optional<bool> low = at(a.least, b.greatest);
+  const std::optional<bool> high = at(a.greatest, b.least);
+  const std::optional<bool> verdict = (wants_less ? high : low) == true    ? std::optional(true)
+                                      : (wants_less ? low : high) == false ? std::optional(false)
+                                                                           : std::nullopt;
+  if (!verdict) return std::nullopt;
   return Extremes{*verdict ? 1 : 0, *verdict ? 1 : 0};
 }
 

@@ -200,6 +200,9 @@ Element RoundFloat(Op& op, const Element& x, RoundTo direction) {
   // A quotient by a symbol would slow every later query.
   const bool is_plain = real->denominator.AsConstant() && IsWithinOne(op, *real, ideal);
   const Dim size = ComputedRounding(op, real->trace, direction, is_plain ? ideal : NoDim());
+  // The relative error is small, so a float that should be 2 or more is not below 1.
+  if (!real->cancelled && size.ok() && AtLeast(op, ideal, 2) && !AtLeast(op, size, 1))
+    op.context().ledger.AssumeBound(size >= 1);
   if (size.ok()) return size;
   return IsWithinOne(op, *real, ideal) ? SymbolNear(op, ideal) : NoDim();
 }

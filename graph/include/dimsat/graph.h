@@ -139,6 +139,9 @@ struct Node {
   ValueId input(size_t i) const { return i < inputs.size() ? inputs[i] : kAbsent; }
   ValueId output(size_t i) const { return i < outputs.size() ? outputs[i] : kAbsent; }
 
+  // Text that two nodes share only if they do the same to their operands.
+  std::string Fingerprint() const;
+
   const Attribute* Find(std::string_view attribute) const;
   // An attribute of another kind counts as missing, except that Float and Floats take integers,
   // and that an empty list is a list of any kind.

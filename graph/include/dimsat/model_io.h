@@ -56,5 +56,9 @@ struct DataFile {
   absl::Status status;        // NotFound if it is missing; PermissionDenied if it is out of reach.
 };
 std::vector<DataFile> DataFilesOf(const Graph& graph);
+// A line for each that is missing, for whoever writes the model.
+std::vector<std::string> MissingDataWarnings(const Graph& graph);
+// Fails if there is one that a stream would leave behind.
+absl::Status CheckStreamable(const Graph& graph);
 
 }  // namespace dimsat

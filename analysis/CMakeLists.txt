@@ -1,0 +1,1 @@
+dimsat_library(analysis SOURCES *.cc PUBLIC dimsat::ops PRIVATE absl::str_format absl::strings)
