@@ -96,11 +96,4 @@ absl::StatusOr<std::vector<SizeRange>> RangesOfProfile(const Graph& graph,
   return analysis::BySymbol(inference, std::move(ranges));
 }
 
-Outcome Overall(std::span<const Judgement> judgements) {
-  for (const Outcome outcome : {Outcome::kRefuted, Outcome::kUnknown}) {
-    if (std::ranges::count(judgements, outcome, &Judgement::outcome) > 0) return outcome;
-  }
-  return Outcome::kProved;
-}
-
 }  // namespace dimsat

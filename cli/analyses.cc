@@ -8,46 +8,21 @@
 #include "model.h"
 
 namespace dimsat::cli {
-namespace {
-
-absl::StatusOr<std::vector<SizeRange>> RangesOf(const CheckArguments& arguments,
-                                                const InferredModel& model) {
-  std::vector<SizeRange> ranges;
-  if (arguments.min_shapes && arguments.max_shapes) {
-    DIMSAT_ASSIGN_OR_RETURN(ranges, RangesOfProfile(model.graph, model.symbolic,
-                                                    *arguments.min_shapes, *arguments.max_shapes));
-  }
-  // A size that is bound is a range of one.
-  for (const auto* texts : {&arguments.ranges, &arguments.bindings}) {
-    for (const std::string& text : *texts) {
-      DIMSAT_ASSIGN_OR_RETURN(ranges.emplace_back(), SizeRange::Parse(text));
-    }
-  }
-  return ranges;
-}
-
-}  // namespace
 
 absl::StatusOr<ExitCode> Run(const CheckArguments& arguments) {
   ModelArguments unbound = arguments;
   unbound.bindings.clear();
   return WithModel(unbound, [&](const InferredModel& model) -> absl::StatusOr<ExitCode> {
-    DIMSAT_ASSIGN_OR_RETURN(const std::vector<SizeRange> ranges, RangesOf(arguments, model));
-    std::vector<Judgement> judgements;
-    if (!arguments.ranges.empty() || arguments.min_shapes ||
-        (arguments.expectations.empty() && !arguments.like)) {
-      DIMSAT_ASSIGN_OR_RETURN(judgements.emplace_back(),
-                              CheckRanges(model.graph, model.symbolic, ranges));
-    }
-    for (const std::string& text : arguments.expectations) {
-      DIMSAT_ASSIGN_OR_RETURN(judgements.emplace_back(),
-                              CheckShape(model.graph, model.symbolic, text, ranges));
-    }
+    std::optional<Graph> other;
     if (arguments.like) {
-      DIMSAT_ASSIGN_OR_RETURN(const Graph other, ReadModel(*arguments.like));
-      DIMSAT_ASSIGN_OR_RETURN(judgements.emplace_back(),
-                              CheckLike(model.graph, model.symbolic, other, ranges));
+      DIMSAT_ASSIGN_OR_RETURN(other, ReadModel(*arguments.like));
     }
+    // A size that is bound is a range of one.
+    const Questions questions = {arguments.ranges,       arguments.min_shapes,
+                                 arguments.max_shapes,   arguments.bindings,
+                                 arguments.expectations, other ? &*other : nullptr};
+    DIMSAT_ASSIGN_OR_RETURN(const std::vector<Judgement> judgements,
+                            CheckAll(model.graph, model.symbolic, questions));
     Print(arguments.json ? report::JudgementsJson(judgements) : report::JudgementsText(judgements));
     const Outcome outcome = Overall(judgements);
     if (outcome == Outcome::kUnknown) return ExitCode::kUndecided;

@@ -72,8 +72,8 @@ struct OptimizeArguments : ModelArguments {
 
 struct CheckArguments : ModelArguments {
   std::vector<std::string> ranges;
-  std::optional<std::string> min_shapes;
-  std::optional<std::string> max_shapes;
+  std::string min_shapes;
+  std::string max_shapes;
   std::optional<std::string> opt_shapes;  // It lies between those, and so adds nothing.
   std::vector<std::string> expectations;
   std::optional<std::string> like;

@@ -69,7 +69,7 @@ dimension without a range takes every size.
 
 Examples:
   dimsat check examples/unet.onnx --range height=32..1024:32 --range width=32..1024:32
-  dimsat check examples/unet.onnx --minShapes=x:1x3x64x64 --maxShapes=x:8x3x64x64
+  dimsat check examples/unet.onnx --minShapes=image:1x3x64x64 --maxShapes=image:8x3x64x64
   dimsat check decoder.onnx --expect 'logits=[batch, seq, 32000]'
   dimsat check model.onnx --like quantised.onnx)"};
 

@@ -1,5 +1,5 @@
 # libFuzzer programs, which need Clang. As tests they replay their seeds; scripts/fuzz runs them.
-foreach(name expression signature onnx paddle)
+foreach(name expression signature onnx paddle optimize question)
   add_executable(${name}_fuzzer ${name}_fuzzer.cc)
   target_link_libraries(${name}_fuzzer PRIVATE
     $<IF:$<STREQUAL:${name},expression>,dimsat::solver,dimsat::report>)
@@ -7,4 +7,7 @@ foreach(name expression signature onnx paddle)
   add_test(NAME ${name}_fuzzer
     COMMAND ${name}_fuzzer -runs=0 ${CMAKE_CURRENT_SOURCE_DIR}/seeds/${name})
 endforeach()
-target_include_directories(onnx_fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/graph)
+foreach(name onnx optimize)
+  target_sources(${name}_fuzzer PRIVATE onnx_mutator.cc)
+  target_include_directories(${name}_fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/graph)
+endforeach()

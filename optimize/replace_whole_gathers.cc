@@ -22,8 +22,8 @@ class GatherReplacer {
     if (!Is(node, node.op) || node.inputs.empty() || !work_[node.outputs[0]].ranked()) return;
     if (IsAnyOf(node, "Gather GatherND") && node.inputs.size() == 2 && TakesAll(node)) {
       const auto source = sources_.find(node.inputs[0]);
-      ViewDirectly(work_, node, source != sources_.end() ? source->second : node.inputs[0],
-                   "made a view");
+      if (source != sources_.end()) ViewDirectly(work_, node, source->second, "made a view");
+      if (!IsView(node)) ViewDirectly(work_, node, node.inputs[0], "made a view");
     }
     if (IsView(node))
       sources_[node.outputs[0]] =

@@ -34,6 +34,7 @@ void ShapeBuilder::OfferShape(ValueId tensor) {
   for (int64_t axis = 0; axis < shape.rank(); ++axis) {
     if (work_.Simplify(shape[axis]).AsConstant()) continue;
     std::vector<Run>& places = extents_[work_.NumberOf(shape[axis])];
+    if (places.empty()) offered_extents_.push_back(work_.Simplify(shape[axis]));
     if (places.size() < kMaxPlacesOfExtent) places.push_back({tensor, axis});
   }
 }
@@ -157,31 +158,45 @@ ValueId ShapeBuilder::Vector(const Symbolic& result, std::span<const Dim> dims) 
   return Emit("Concat", std::move(parts), result, {{"axis", 0}});
 }
 
-// Of a rank above 1. A table of indices has few distinct elements, which others may share.
+// An extent in scope, or else one of `bases`, from which `dim` differs by a constant. Else `dim`.
+Dim ShapeBuilder::BaseOf(const Dim& dim, const std::vector<Dim>& bases) const {
+  const auto is_near = [&](const Dim& base) { return (dim - base).AsConstant().has_value(); };
+  if (const auto own = std::ranges::find_if(bases, is_near); own != bases.end()) return *own;
+  for (const ShapeBuilder* scope = this; scope != nullptr; scope = scope->outer_) {
+    const auto extent = std::ranges::find_if(scope->offered_extents_, is_near);
+    if (extent != scope->offered_extents_.end()) return *extent;
+  }
+  return dim;
+}
+
+// Of a rank above 1. A table of indices has few bases, and a constant offset for each element.
 ValueId ShapeBuilder::Table(const Symbolic& result, const std::vector<Dim>& dims) {
-  std::vector<Dim> pool = dims;
-  const auto number_of = [this](const Dim& dim) { return work_.NumberOf(dim); };
-  std::ranges::sort(pool, {}, number_of);
-  pool.erase(std::ranges::unique(pool, {}, number_of).begin(), pool.end());
-  const auto has_all = [&](ValueId id) {
-    const std::vector<Dim> held = work_.IntegersOf(id).value_or(std::vector<Dim>());
-    return std::ranges::all_of(pool, [&](const Dim& dim) {
-      return std::ranges::count(held, number_of(dim), number_of) > 0;
-    });
-  };
-  const auto shared = std::ranges::find_if(pools_, has_all);
-  const ValueId source =
-      shared != pools_.end() ? *shared : Build(Symbolic::Vector(DType::kInt64, pool));
-  if (source == kAbsent) return kAbsent;
-  if (shared == pools_.end() && pools_.size() < kMaxPlacesOfExtent) pools_.push_back(source);
-  pool = work_.IntegersOf(source).value_or(pool);
+  std::vector<Dim> bases;
+  std::vector<Element> spread;
   std::vector<Element> places;
-  places.reserve(dims.size());
-  for (const Dim& dim : dims)
-    places.emplace_back(Dim(std::ranges::find(pool, number_of(dim), number_of) - pool.begin()));
-  return Emit("Gather",
-              {source, work_.Store(Symbolic::Tensor(DType::kInt64, result.shape(), places))},
-              result);
+  std::vector<Element> offsets;
+  const int64_t columns = result.shape()[-1].AsConstant().value_or(1);
+  bool is_in_columns = true;
+  for (const Dim& dim : dims) {
+    const Dim base = BaseOf(dim, bases);
+    const auto place =
+        std::ranges::find_if(bases, [&](const Dim& own) { return own.SameAs(base); }) -
+        bases.begin();
+    if (place == std::ssize(bases)) bases.push_back(base);
+    is_in_columns &= std::ssize(places) % columns == place;
+    spread.emplace_back(base);
+    places.emplace_back(Dim(place));
+    offsets.emplace_back(dim - base);
+  }
+  const auto table = [&](const std::vector<Element>& elements) {
+    return Symbolic::Tensor(DType::kInt64, result.shape(), elements);
+  };
+  ValueId source = Build(Symbolic::Vector(DType::kInt64, bases));
+  if (bases.size() > 1 && !is_in_columns) {
+    source = Emit("Gather", {source, work_.Store(table(places))}, table(spread));
+    if (work_.KeyOf(table(spread)) == work_.KeyOf(result)) return source;
+  }
+  return Emit("Add", {source, work_.Store(table(offsets))}, result);
 }
 
 // From one vector that has all the elements which are not constants, as one with computed sizes

@@ -39,6 +39,7 @@ class ShapeBuilder {
   Run LongestRun(std::span<const Dim> dims) const;
   ValueId Read(const Run& run, const Symbolic& result);
   ValueId Vector(const Symbolic& result, std::span<const Dim> dims);
+  Dim BaseOf(const Dim& dim, const std::vector<Dim>& bases) const;
   ValueId Table(const Symbolic& result, const std::vector<Dim>& dims);
   ValueId Rearranged(const Symbolic& result, std::span<const Dim> dims);
   ValueId Scalar(const Dim& dim);
@@ -50,10 +51,10 @@ class ShapeBuilder {
   std::vector<DraftNode>& nodes_;
   const ShapeBuilder* outer_;
   absl::flat_hash_map<int64_t, std::vector<Run>> extents_;  // By Workspace::NumberOf.
+  std::vector<Dim> offered_extents_;                        // Each once, in order.
   absl::flat_hash_set<std::string> offered_shapes_;
   absl::flat_hash_map<int64_t, ValueId> holders_;  // The first vector of int64 with each element.
   absl::flat_hash_map<std::string, ValueId> values_;
-  std::vector<ValueId> pools_;  // The vectors that tables were gathered from.
   absl::flat_hash_set<std::string> hopeless_;
 };
 

@@ -1,4 +1,4 @@
-#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "dimsat/report/analyses.h"
 #include "dimsat/report/table.h"
 #include "dimsat/report/text.h"
@@ -18,15 +18,9 @@ std::vector<std::string> RangeTexts(const std::vector<SizeRange>& ranges) {
 
 std::string JudgementsText(std::span<const Judgement> judgements) {
   std::string text;
-  const auto add_line = [&](const std::string& line) { text += Folded(Printable(line)) + "\n"; };
   for (const Judgement& judgement : judgements) {
-    add_line(std::string(Name(judgement.outcome)) + ": " + judgement.question);
-    if (!judgement.counterexample.empty())
-      add_line("  at " + BindingText(judgement.counterexample));
-    if (!judgement.reason.empty()) add_line("  " + judgement.reason);
-    if (!judgement.working.empty())
-      add_line("  the largest range inside that meets the requirements: " +
-               absl::StrJoin(RangeTexts(judgement.working), ", "));
+    const std::vector<std::string> lines = absl::StrSplit(judgement.ToString(), '\n');
+    for (const std::string& line : lines) text += Folded(Printable(line)) + "\n";
   }
   return text;
 }

@@ -60,5 +60,6 @@ void BindSolver(nb::module_& module);
 void BindExtensions(nb::module_& module);
 void BindCodegen(nb::module_& module);
 void BindInference(nb::module_& module);
+void BindAnalyses(nb::module_& module);
 
 }  // namespace dimsat::python

@@ -44,4 +44,5 @@ NB_MODULE(_core, module) {
   python::BindExtensions(module);
   python::BindCodegen(module);
   python::BindInference(module);
+  python::BindAnalyses(module);
 }

@@ -11,6 +11,7 @@ import importlib as _importlib
 import typing as _typing
 
 from dimsat import _pickling
+from dimsat._analyses import Checks, ModelCost, Optimization, Trace, check, cost, optimize, why
 from dimsat._core import (
     CCode,
     Costs,
@@ -47,12 +48,13 @@ from dimsat._inference import (
 )
 from dimsat._onnxruntime import SymbolicShapeInference
 from dimsat._onnxruntime_patch import patch_onnxruntime
-from dimsat.testing import assert_equivalent
+from dimsat.testing import assert_equivalent, assert_like, assert_runs, assert_shapes
 
 _pickling.register()
 
 __all__ = [
     "CCode",
+    "Checks",
     "Costs",
     "Dim",
     "Error",
@@ -60,6 +62,8 @@ __all__ = [
     "Expr",
     "Function",
     "Inference",
+    "ModelCost",
+    "Optimization",
     "Predicate",
     "Requirement",
     "ShapeConflict",
@@ -67,20 +71,28 @@ __all__ = [
     "Solver",
     "Symbol",
     "SymbolicShapeInference",
+    "Trace",
     "Value",
     "Verdict",
     "__version__",
     "assert_equivalent",
+    "assert_like",
+    "assert_runs",
+    "assert_shapes",
     "broadcast",
     "broadcastable",
     "ceildiv",
+    "check",
+    "cost",
     "fold",
     "implies",
     "infer",
+    "optimize",
     "patch_onnxruntime",
     "scale32",
     "select",
     "truncdiv",
+    "why",
 ]
 
 if not _typing.TYPE_CHECKING:

@@ -6,13 +6,15 @@ import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from dimsat import _core
 from dimsat._core import Dim, Error, Predicate, Solver
 
 if TYPE_CHECKING:
     import onnx
+
+    Source: TypeAlias = str | os.PathLike[str] | bytes | onnx.ModelProto
 
 
 class Value(NamedTuple):
@@ -73,6 +75,7 @@ class Inference:
         self.inputs = model.inputs()
         self.outputs = model.outputs()
         self.symbols = {fields[0]: Symbol(*fields) for fields in model.symbols()}
+        self.computed = model.computed()
         self.assumes = model.assumes()
         self.requires = [Requirement(*fields) for fields in model.requirements()]
         self.unsupported = model.unsupported()
@@ -97,11 +100,16 @@ class Inference:
         that those sizes do not determine is None. Raises SizesRejected.
         """
         result = self._model.bind({**(sizes or {}), **more_sizes})
-        if isinstance(result, dict):
-            return result
-        error = SizesRejected(result[0].rstrip())
-        _, error.node, error.nearest = result
-        raise error
+        if isinstance(result, tuple):
+            raise _rejected(*result)
+        return result
+
+    def at(self, sizes: Mapping[str, int] | None = None, /, **more_sizes: int) -> Inference:
+        """The model inferred again with some or all of its sizes. Raises SizesRejected."""
+        result = self._model.at({**(sizes or {}), **more_sizes})
+        if isinstance(result, tuple):
+            raise _rejected(*result)
+        return Inference(result)
 
     def to_json(self) -> str:
         """What `dimsat infer --json` prints."""
@@ -120,19 +128,19 @@ class Inference:
         import onnx  # Optional, and slow to import.
 
         serialized, messages = self._model.serialize()
-        _warn(messages)
+        warn(messages)
         return onnx.load_model_from_string(serialized)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes `to_onnx()` to a file, in one step or not at all. It needs no onnx package."""
-        _warn(self._model.write(os.fsencode(path)))
+        warn(self._model.write(os.fsencode(path)))
 
     def __str__(self) -> str:
         return self.to_text()
 
 
 def infer(
-    model: str | os.PathLike[str] | bytes | onnx.ModelProto,
+    model: Source,
     *,
     assume: str | Iterable[str] = (),
     allow_empty: str | Iterable[str] = (),
@@ -141,6 +149,8 @@ def infer(
     data_folder: str | os.PathLike[str] = "",
     runtime: Literal["onnxruntime", "spec"] = "onnxruntime",
     use_smt: bool = True,
+    values: Mapping[str, Sequence[int | str]] | None = None,
+    freeze_defaults: bool = False,
 ) -> Inference:
     """Gives every value of a model a shape in terms of the sizes of its inputs.
 
@@ -153,6 +163,8 @@ def infer(
         data_folder: where the external data is, for a model that is not given by its path.
         runtime: whose reading of an ONNX op counts, where the two differ.
         use_smt: whether Z3 is asked about a min, max, branch or requirement that stays open.
+        values: the elements of small integer or bool inputs, such as {"grid": ["h", "w"]}.
+        freeze_defaults: whether each input that has a default is taken to be that constant.
 
     Raises:
         ShapeConflict: if no input size can work.
@@ -160,16 +172,16 @@ def infer(
     """
     if runtime not in ("onnxruntime", "spec"):
         raise Error(f"expected 'onnxruntime' or 'spec' as the runtime, not {runtime!r}")
-    if isinstance(model, str | os.PathLike):
-        graph = _core.Graph.read(os.fsencode(model))
-    elif isinstance(model, bytes) or type(model).__name__ == "ModelProto":
-        serialized = model if isinstance(model, bytes) else model.SerializeToString()
-        graph = _core.Graph.parse_onnx(serialized, os.fsencode(data_folder))
-    else:
-        raise TypeError(f"expected a path, bytes or an onnx.ModelProto, not {type(model).__name__}")
-    overrides = [f"{name}=[{', '.join(map(str, dims))}]" for name, dims in (inputs or {}).items()]
-    inferred = _core.Model(
-        graph, _listed(assume), _listed(allow_empty), overrides, ops, runtime == "spec", use_smt
+    inferred = _core.Model.infer(
+        read_graph(model, data_folder),
+        listed(assume),
+        listed(allow_empty),
+        shape_texts(inputs or {}),
+        ops,
+        runtime == "spec",
+        use_smt,
+        shape_texts(values or {}),
+        freeze_defaults,
     )
     inference = Inference(inferred)
     if (message := inferred.conflict()) is not None:
@@ -179,10 +191,29 @@ def infer(
     return inference
 
 
-def _warn(messages: list[str]) -> None:
+def read_graph(model: Source, data_folder: str | os.PathLike[str] = "") -> _core.Graph:
+    if isinstance(model, str | os.PathLike):
+        return _core.Graph.read(os.fsencode(model))
+    if isinstance(model, bytes) or type(model).__name__ == "ModelProto":
+        serialized = model if isinstance(model, bytes) else model.SerializeToString()
+        return _core.Graph.parse_onnx(serialized, os.fsencode(data_folder))
+    raise TypeError(f"expected a path, bytes or an onnx.ModelProto, not {type(model).__name__}")
+
+
+def shape_texts(shapes: Mapping[str, Sequence[int | str]]) -> list[str]:
+    return [f"{name}=[{', '.join(map(str, dims))}]" for name, dims in shapes.items()]
+
+
+def _rejected(text: str, node: str, nearest: list[dict[str, int]]) -> SizesRejected:
+    error = SizesRejected(text.rstrip())
+    error.node, error.nearest = node, nearest
+    return error
+
+
+def warn(messages: list[str]) -> None:
     for message in messages:
         warnings.warn(message, stacklevel=3)
 
 
-def _listed(texts: str | Iterable[str]) -> list[str]:
+def listed(texts: str | Iterable[str]) -> list[str]:
     return [texts] if isinstance(texts, str) else list(texts)

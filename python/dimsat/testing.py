@@ -1,8 +1,15 @@
-"""An assertion on symbolic dimensions and shapes, for pytest and unittest."""
+"""Assertions on symbolic shapes and on models, for pytest and unittest. Only a proof passes."""
 
-from collections.abc import Sequence
+from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from dimsat._analyses import Checks, check
 from dimsat._core import Dim, Solver
+
+if TYPE_CHECKING:
+    from dimsat._inference import Inference, Source
 
 Size = int | str | Dim
 
@@ -31,6 +38,35 @@ def assert_equivalent(
         difference = "the ranks differ"
     if difference:
         raise AssertionError(f"{left} is not equivalent to {right}\n{difference}")
+
+
+def assert_runs(
+    model: Source | Inference,
+    ranges: Mapping[str, int | range] | None = None,
+    /,
+    **more_ranges: int | range,
+) -> None:
+    """Fails unless the model runs at all these sizes: `height=range(32, 1025, 32), batch=1`."""
+    __tracebackhide__ = True
+    _require(check(model, ranges={**(ranges or {}), **more_ranges}))
+
+
+def assert_shapes(model: Source | Inference, shapes: Mapping[str, Sequence[int | str]]) -> None:
+    """Fails unless these values have these shapes: `{"logits": ["batch", "_", 32000]}`."""
+    __tracebackhide__ = True
+    _require(check(model, expect=shapes))
+
+
+def assert_like(model: Source | Inference, other: Source | Inference) -> None:
+    """Fails unless two models have the same inputs, outputs and accepted sizes."""
+    __tracebackhide__ = True
+    _require(check(model, like=other))
+
+
+def _require(checks: Checks) -> None:
+    __tracebackhide__ = True
+    if not checks:
+        raise AssertionError(str(checks).rstrip())
 
 
 def _as_text(sizes: Size | Sequence[Size]) -> str:

@@ -51,24 +51,18 @@ def main() -> None:
     dimsat = parser.parse_args().dimsat
     with tempfile.TemporaryDirectory() as scratch:
         model, usage = write_model(Path(scratch)), Path(scratch, "usage")
-        # A child of this process would start with this process's peak.
-        timed = [
-            "time",
-            "--format=%M %e",
-            f"--output={usage}",
-            dimsat,
-            "infer",
-            str(model),
-            "--json",
-        ]
-        output = subprocess.check_output([*timed, "-o", str(model.with_name("annotated.onnx"))])
-        kibibytes, seconds = map(float, usage.read_text().split())
-        size = model.with_name("weights.bin").stat().st_size
-    shape, megabytes = json.loads(output)["values"]["y"]["shape"], kibibytes * 1024 / 1e6
-    print(
-        f"{size / 1e9:.2f} GB of weights: y is {shape}, peak memory {megabytes:.1f} MB, {seconds} s"
-    )
-    raise SystemExit(shape[1] != 64 or megabytes >= LIMIT_MB)
+        written = model.with_name("written.onnx")
+        print(f"{model.with_name('weights.bin').stat().st_size / 1e9:.2f} GB of weights")
+        for command in ("infer", "optimize"):
+            # A child of this process would start with this process's peak.
+            timed = ["time", "--format=%M %e", f"--output={usage}", dimsat, command, str(model)]
+            subprocess.check_output([*timed, "-o", str(written)])
+            kibibytes, seconds = map(float, usage.read_text().split())
+            report = json.loads(subprocess.check_output([dimsat, "infer", str(written), "--json"]))
+            shape, megabytes = report["values"]["y"]["shape"], kibibytes * 1024 / 1e6
+            print(f"{command}: y is {shape}, peak memory {megabytes:.1f} MB, {seconds} s")
+            if shape[1] != 64 or megabytes >= LIMIT_MB:
+                raise SystemExit(1)
 
 
 if __name__ == "__main__":

@@ -12,4 +12,5 @@ file(CONFIGURE OUTPUT all_headers.cc CONTENT "${includes}")
 
 add_library(headers_without_exceptions OBJECT ${CMAKE_CURRENT_BINARY_DIR}/all_headers.cc)
 target_compile_options(headers_without_exceptions PRIVATE -O0 -fno-exceptions -fno-rtti)
-target_link_libraries(headers_without_exceptions PRIVATE dimsat::rules dimsat::testing)
+list(TRANSFORM DIMSAT_LAYERS PREPEND dimsat:: OUTPUT_VARIABLE libraries)
+target_link_libraries(headers_without_exceptions PRIVATE ${libraries})

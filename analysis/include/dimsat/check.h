@@ -40,6 +40,9 @@ absl::StatusOr<std::vector<SizeRange>> RangesOfProfile(const Graph& graph,
                                                        std::string_view max_shapes);
 
 struct Judgement {
+  // The outcome and the question, and then a line for each detail.
+  std::string ToString() const;
+
   Outcome outcome = Outcome::kUnknown;
   std::string question;     // What would be proved.
   std::string reason = {};  // Why it is not.
@@ -69,5 +72,20 @@ absl::StatusOr<Judgement> CheckShape(const Graph& graph, Inference& inference,
 // depend on data count as the same if their bounds are.
 absl::StatusOr<Judgement> CheckLike(const Graph& graph, Inference& inference, const Graph& other,
                                     const std::vector<SizeRange>& ranges = {});
+
+// Several questions at once, as text.
+struct Questions {
+  std::vector<std::string> ranges = {};
+  std::string min_shapes = {};  // A profile, if neither is empty.
+  std::string max_shapes = {};
+  // Ranges that limit the other questions, without asking whether the model runs in them.
+  std::vector<std::string> within = {};
+  std::vector<std::string> expectations = {};
+  const Graph* like = nullptr;
+};
+
+// In that order. If nothing else is asked, it is whether the model runs.
+absl::StatusOr<std::vector<Judgement>> CheckAll(const Graph& graph, Inference& inference,
+                                                const Questions& questions);
 
 }  // namespace dimsat

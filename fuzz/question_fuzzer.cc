@@ -1,0 +1,48 @@
+// Takes each line as a range, a profile, an expectation, a subject of Why, a number of bytes and
+// the elements of an input, for one small model.
+#include "absl/strings/str_split.h"
+#include "dimsat/graph_builder.h"
+#include "dimsat/report/analyses.h"
+#include "inference.h"
+
+namespace dimsat::fuzz {
+namespace {
+
+Graph Questioned() {
+  GraphBuilder b;
+  const ValueId x = b.Input("x", DType::kFloat32, {"n", 4, "h"});
+  const ValueId grid = b.Input("grid", DType::kInt64, {2});
+  const ValueId pooled = b.Op("MaxPool", {x}, {{"kernel_shape", {2}}, {"strides", {2}}});
+  const ValueId y = b.Op("Add", {x, b.Op("Concat", {pooled, pooled}, {{"axis", 2}})});
+  return std::move(b).Finish({y, b.Op("Reshape", {x, grid})});
+}
+
+void Ask(const Graph& graph, Inference& inference, const Questions& questions) {
+  const auto judgements = CheckAll(graph, inference, questions);
+  if (!judgements.ok()) return;
+  report::JudgementsText(*judgements);
+  const Judgement& first = judgements->front();
+  if (first.node.empty()) return;
+  const auto sized = InferAt(graph, inference, first.counterexample);
+  Expect(sized.ok() && sized->rejection, "a counterexample is rejected");
+}
+
+}  // namespace
+}  // namespace dimsat::fuzz
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  using namespace dimsat;
+  static const Graph graph = fuzz::Questioned();
+  std::vector<std::string> lines = absl::StrSplit(std::string(fuzz::TextOf(data, size)), '\n');
+  lines.resize(2, lines[0]);
+  const std::string& text = lines[0];
+  fuzz::InferAndReport(graph, {.values = {text}}).IgnoreError();
+  absl::StatusOr<Inference> inference = Infer(graph);
+  fuzz::Expect(inference.ok(), "the model can be inferred");
+  fuzz::Ask(graph, *inference, {.ranges = lines});
+  fuzz::Ask(graph, *inference, {.min_shapes = text, .max_shapes = lines[1]});
+  fuzz::Ask(graph, *inference, {.expectations = {text}});
+  if (const auto trace = Why(graph, *inference, text); trace.ok()) report::TraceText(*trace);
+  ParseBytes(text).IgnoreError();
+  return 0;
+}

@@ -1,0 +1,1 @@
+dimsat_test(analysis SOURCES *.cc LIBRARIES dimsat::testing)

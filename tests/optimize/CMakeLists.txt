@@ -1,0 +1,1 @@
+dimsat_test(optimize SOURCES *.cc LIBRARIES dimsat::optimize dimsat::runtime)
