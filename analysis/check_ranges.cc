@@ -16,6 +16,16 @@ namespace {
 // Where the formulas cannot tell, each size is inferred alone, up to this many nodes in all.
 constexpr double kMaxNodesInferred = 500'000;
 
+// What no size can settle; empty if there is nothing.
+std::string DescribeNeedOfData(const Inference& inference) {
+  for (const Requirement& check : inference.checks) {
+    if (IsDetermined(inference, check.claim)) continue;
+    return absl::StrFormat("on some data it may still fail at %s (%s), which needs that %s",
+                           check.node, check.op, check.what);
+  }
+  return "";
+}
+
 class RangeChecker {
  public:
   RangeChecker(const Graph& graph, Inference& inference, const std::vector<SizeRange>& ranges,
@@ -84,7 +94,7 @@ class RangeChecker {
 
   void Judge(const std::string& doubt) {
     judgement_.outcome = doubt.empty() ? Outcome::kProved : Outcome::kUnknown;
-    judgement_.reason = doubt;
+    judgement_.reason = doubt.empty() ? DescribeNeedOfData(inference_) : doubt;
   }
 
   // Why the model is not sure to run at `sizes`; empty if it is, or if they are outside the domain.
@@ -149,8 +159,8 @@ absl::StatusOr<Judgement> CheckRanges(const Graph& graph, Inference& inference,
       parts.push_back(range != ranges.end() ? range->ToString() : "any " + info.name);
   }
   Judgement judgement = {.question = parts.empty()
-                                         ? "the model runs"
-                                         : "the model runs at " + absl::StrJoin(parts, ", ")};
+                                         ? "the model accepts its inputs"
+                                         : "the model accepts " + absl::StrJoin(parts, ", ")};
   DIMSAT_ASSIGN_OR_RETURN(std::optional<Inference> wider,
                           analysis::AllowingEmpty(graph, inference, ranges));
   DIMSAT_RETURN_IF_ERROR(

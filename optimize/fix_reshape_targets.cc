@@ -7,7 +7,7 @@ namespace dimsat::optimizer {
 
 void FixReshapeTargets(Workspace& work) {
   work.Filter([&](DraftNode& node) {
-    if (!Is(node, "Reshape") || node.inputs.size() != 2 ||
+    if (!Is(node, "Reshape") || node.inputs.size() != 2 || work.IsGuard(node) ||
         work.Store(work[node.inputs[1]]) != kAbsent)
       return true;
     const Symbolic& from = work[node.inputs[0]];

@@ -6,7 +6,7 @@ namespace dimsat::optimizer {
 void MergeViews(Workspace& work) {
   absl::flat_hash_map<ValueId, ValueId> sources;
   work.Filter([&](DraftNode& node) {
-    if (!IsView(node)) return true;
+    if (!IsView(node) || work.IsGuard(node)) return true;
     const auto earlier = sources.find(node.inputs[0]);
     const ValueId source = earlier != sources.end() ? earlier->second : node.inputs[0];
     sources[node.outputs[0]] = source;

@@ -51,7 +51,7 @@ absl::StatusOr<Optimization> Optimize(const Graph& graph, const Inference& infer
   if (sure.inference.conflict)
     return absl::FailedPreconditionError(sure.inference.conflict->message);
   CountOps(result.draft.main, result.before);
-  Workspace work(graph, sure, result, options.explain);
+  Workspace work(graph, inference, sure, result, options.explain);
   for (const auto rewrite :
        {SeparateNames, InlineBranches, RemoveNoOps, ReplaceWholeGathers, HoistViews, MergeViews,
         FixReshapeTargets, FixSliceBounds, SimplifyBroadcasts, RemoveNoOps, RebuildShapeValues,

@@ -38,7 +38,7 @@ class NoOpRemover {
   explicit NoOpRemover(Workspace& work) : work_(work) {}
 
   bool Stays(const DraftNode& node) {
-    const ValueId same = node.inputs.empty() ? kAbsent : SameValue(node);
+    const ValueId same = node.inputs.empty() || work_.IsGuard(node) ? kAbsent : SameValue(node);
     if (same == kAbsent) return true;
     work_.Replace(node.outputs[0], same);
     work_.Note(node, "removed", [&] {

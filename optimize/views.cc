@@ -48,7 +48,7 @@ void ViewDirectly(Workspace& work, DraftNode& node, ValueId source, std::string_
   const Shape& shape = work[node.outputs[0]].shape();
   std::string_view op = "Unsqueeze";
   std::optional<std::vector<int64_t>> operand = AddedAxes(work, work[source], shape);
-  if (!operand || work.opset() < kUnsqueezeOpset) {
+  if (!operand || operand->empty() || work.opset() < kUnsqueezeOpset) {
     op = "Reshape";
     operand = ConstantTarget(work, work[source], shape);
   }

@@ -47,12 +47,14 @@ std::string Fingerprint(const DraftNode& node) {
   return text;
 }
 
-Workspace::Workspace(const Graph& graph, Unconditional& sure, Optimization& result, bool explains)
+Workspace::Workspace(const Graph& graph, const Inference& given, Unconditional& sure,
+                     Optimization& result, bool explains)
     : graph_(graph),
       inference_(sure.inference),
       result_(result),
       explains_(explains),
       replacements_(graph.values.size(), kAbsent) {
+  for (const Requirement& check : given.checks) guards_.insert(check.node);
   for (const Opset& opset : graph.opsets) {
     if (opset.domain.empty()) opset_ = opset.version;
   }
@@ -63,6 +65,10 @@ Workspace::Workspace(const Graph& graph, Unconditional& sure, Optimization& resu
   for (const ValueId id : graph.main.constants) {
     if (std::string key = KeyOf(values_[id]); !key.empty()) stored_.try_emplace(std::move(key), id);
   }
+}
+
+bool Workspace::IsGuard(const DraftNode& node) const {
+  return node.original != nullptr && guards_.contains(std::string(graph_.NameOf(*node.original)));
 }
 
 bool Workspace::HasRule(const DraftNode& node) const {

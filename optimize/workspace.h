@@ -25,7 +25,8 @@ using UseCounts = absl::flat_hash_map<ValueId, int>;
 
 class Workspace {
  public:
-  Workspace(const Graph& graph, Unconditional& sure, Optimization& result, bool explains);
+  Workspace(const Graph& graph, const Inference& given, Unconditional& sure, Optimization& result,
+            bool explains);
 
   const Graph& graph() const { return graph_; }
   Draft& draft() { return result_.draft; }
@@ -33,6 +34,9 @@ class Workspace {
   // Of the default domain.
   int opset() const { return opset_; }
   bool HasRule(const DraftNode& node) const;
+  // Whether it is the first to refuse some sizes. Its result is only known where it does not, so a
+  // rewrite could make the model run, on nonsense, at those sizes too.
+  bool IsGuard(const DraftNode& node) const;
 
   // Unknown for kAbsent, and for what must be withheld. The reference lasts.
   const Symbolic& operator[](ValueId id) const { return id == kAbsent ? unknown_ : values_[id]; }
@@ -91,6 +95,7 @@ class Workspace {
   std::deque<Symbolic> values_;
   std::vector<ValueId> replacements_;
   absl::flat_hash_set<std::string> names_;
+  absl::flat_hash_set<std::string> guards_;
   absl::flat_hash_map<std::string, int64_t> suffixes_;
   absl::flat_hash_map<std::string, ValueId> stored_;
   absl::flat_hash_map<Dim, Dim, FormHash, SameForm> simplified_;

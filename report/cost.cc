@@ -125,7 +125,7 @@ std::string CostJson(Inference& inference, const ModelCost& cost, const std::opt
     json.Key(nodes == &cost.peaks ? "peaks" : "heaviest").BeginArray();
     for (const NodeCost& node : *nodes) {
       json.BeginObject().Key("node").String(node.node).Key("op").String(node.op).Key("amount");
-      write_amount(node.amount, node.amount.ToString());
+      write_amount(node.amount, ShortText(inference.solver, node.amount));
       json.EndObject();
     }
     json.EndArray();

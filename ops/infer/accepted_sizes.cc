@@ -21,7 +21,7 @@ constexpr std::array<int64_t, 2> kSampleCounts = {128, 2048};
 constexpr size_t kMaxCompared = 48;
 // This many claims about several symbols are tried for one about each, if they are not this plain.
 constexpr int kMaxSeparations = 8;
-constexpr size_t kPlainClaimNodes = 8;
+constexpr size_t kPlainClaimNodes = 5;
 
 // Keeps each requirement that those after it do not imply. Later ones tend to be the stronger.
 void DropImpliedByLater(Solver& solver, std::vector<Requirement>& all) {
@@ -309,7 +309,9 @@ std::vector<Requirement> ReduceChecks(Solver& solver, const std::vector<Requirem
     groups[entry->second].second.push_back(std::move(piece));
   };
   const auto reduce_one = [&](const Dim& symbol, Requirement need) {
-    return OneSymbolClaims(solver, symbol, {std::move(need)}).Reduce();
+    std::vector<Requirement> parts = OneSymbolClaims(solver, symbol, {std::move(need)}).Reduce();
+    DropImplied(solver, parts, /*smt=*/nullptr);
+    return parts;
   };
   int separations_left = kMaxSeparations;
   for (const Requirement& check : checks) {

@@ -19,10 +19,15 @@ namespace {
 constexpr int64_t kMaxSuggestedElements = 8;
 constexpr size_t kMaxTriedAloneForGain = 6;
 
-// The extents and ranks of the model's own results that the input sizes do not determine.
-int64_t CountOpen(const Graph& graph, const Inference& inference) {
+internal::SymbolTable TableOf(const Inference& inference) {
   internal::SymbolTable symbols;
   for (const SymbolInfo& info : inference.symbols) symbols.Add(info);
+  return symbols;
+}
+
+// The extents and ranks of the model's own results that the input sizes do not determine.
+int64_t CountOpen(const Graph& graph, const Inference& inference) {
+  const internal::SymbolTable symbols = TableOf(inference);
   internal::FormMap<Dim, bool> is_open;
   int64_t count = 0;
   for (const Node& node : graph.main.nodes) {
@@ -42,10 +47,14 @@ int64_t CountOpen(const Graph& graph, const Inference& inference) {
 }
 
 Suggestion AllCandidates(const Graph& graph, const Inference& inference) {
+  const internal::SymbolTable symbols = TableOf(inference);
+  const auto is_stated = [&](const Element& element) {
+    return element.AsDim().ok() && symbols.OverInputs(element.AsDim());
+  };
   Suggestion all;
   for (const ValueId id : graph.main.arguments) {
     const Symbolic& value = inference.values[id];
-    if (!value.elements().empty() || !value.ranked()) continue;
+    if (std::ranges::any_of(value.elements(), is_stated) || !value.ranked()) continue;
     if (graph.values[id].constant != nullptr) {
       all.freeze_defaults = !internal::RecipeOf(inference).options.freeze_defaults;
       continue;

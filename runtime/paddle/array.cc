@@ -191,7 +191,7 @@ void GatherOp(Call& c) {
 
 void GatherNdOp(Call& c) {
   if (c[0].size() > 0) return c.Return(GatherNd(c[0], c[1], 0));
-  c.Require(c[1].rank() >= 1, "the indices have an axis");
+  if (!c.Require(c[1].rank() >= 1, "the indices have an axis")) return;
   Dims indexed = AllAxes(c[0]);
   indexed.resize(std::min(c[1].dim(-1), c[0].rank()));
   c.Return(GatherNd(WithOneToPick(c[0], indexed), Zeros(c[1], c[1].dims()), 0));

@@ -30,7 +30,7 @@ std::optional<std::vector<Data>> InputsFor(const Graph& graph, const Inference& 
 
 TEST(Optimize, KeepsWhatEachCaseComputes) {
   int compared = 0;
-  size_t removed = 0;
+  size_t rewrites = 0;
   for (const std::filesystem::path& path : ModelsIn({"tests/ops/cases"})) {
     SCOPED_TRACE(path);
     const Graph graph = Must(ReadModel(path));
@@ -38,8 +38,7 @@ TEST(Optimize, KeepsWhatEachCaseComputes) {
     const Optimization result = Must(Optimize(graph, inference, {.explain = true}));
     const Graph written =
         Must(ParseOnnx(Must(SerializeDraft(graph, result.draft)), path.parent_path()));
-    removed +=
-        graph.main.nodes.size() - std::min(graph.main.nodes.size(), written.main.nodes.size());
+    rewrites += result.rewrites.size();
     Binder binder = Must(Binder::Compile(inference));
     for (const Binding& sizes : ExampleSizes(inference, 4)) {
       ASSERT_TRUE(binder.Bind(Must(binder.Order(sizes))));
@@ -57,7 +56,7 @@ TEST(Optimize, KeepsWhatEachCaseComputes) {
     }
   }
   EXPECT_GT(compared, 80);
-  EXPECT_GT(removed, 30);
+  EXPECT_GT(rewrites, 20);
 }
 
 TEST(Optimize, RecordsWhatTheUserStated) {

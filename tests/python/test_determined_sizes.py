@@ -24,7 +24,7 @@ scale = Min(Div([96.0], ReduceMin(s)), Div([160.0], ReduceMax(s)))
 {filled("Floor(Mul(s, scale))")}"""
 ROOT = f"{EXTENT}; {filled('Sqrt(Cast(n, to=1))')}"
 COMPUTED = {
-    "a detector's rescale": (RESCALE, [1, 7, 23, 47, 49, 55, 96, 97, 161, 333]),
+    "a detector's rescale": (RESCALE, [1, 7, 23, 37, 49, 79, 96, 97, 161, 335]),
     "a square root": (ROOT, LARGE),
     "two products": (
         f"{EXTENT}; {filled('Ceil(Mul(Mul(Cast(n, to=1), [0.1]), [30.0]))')}",
@@ -41,7 +41,7 @@ FOLLOWED = {
     "ReduceProd": "ConstantOfShape(ReduceProd(Reshape(Shape(float32[a, b, 2, 3]), [2, 2]), [0],"
     " keepdims=0))",
     "CumSum": "ConstantOfShape(CumSum(Shape(float32[a, b, 2]), 0))",
-    "OneHot": f"{EXTENT}; Tile(float32[2, 3], OneHot(1, 2, Concat([1], n, axis=0)))",
+    "OneHot": f"{EXTENT}; Tile(float32[2, 3], Squeeze(OneHot([1], 2, Concat([1], n, axis=0))))",
     "a matrix product": "ConstantOfShape(MatMul([[1, 2], [3, 0]], Shape(float32[a, b])))",
     "a constant mask": "Gather(float32[4, n], Squeeze(NonZero([True, False, True, True]), [0]))",
     "a mask of positions": f"{EXTENT}; Compress(x, Less(Range(0, Squeeze(n), 1), 3), axis=0)",

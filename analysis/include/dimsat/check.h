@@ -45,7 +45,7 @@ struct Judgement {
 
   Outcome outcome = Outcome::kUnknown;
   std::string question;     // What would be proved.
-  std::string reason = {};  // Why it is not.
+  std::string reason = {};  // Why it is not, or what a proof leaves open.
   // For kRefuted. It is empty if any size shows it.
   Binding counterexample = {};
   std::string node = {};  // The first to fail there, if one does.
@@ -56,8 +56,9 @@ struct Judgement {
 // kRefuted if any is, or else kUnknown if any is.
 Outcome Overall(std::span<const Judgement> judgements);
 
-// Whether the model runs at all sizes in `ranges`. A dimension without a range takes every size
-// that the inference assumes. The counterexample is the least, in the order of the symbols.
+// Whether all sizes in `ranges` meet every requirement. The model may still fail on its data. A
+// dimension without a range takes every size that the inference assumes. The counterexample is the
+// least, in the order of the symbols.
 absl::StatusOr<Judgement> CheckRanges(const Graph& graph, Inference& inference,
                                       const std::vector<SizeRange>& ranges);
 

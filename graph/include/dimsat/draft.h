@@ -19,7 +19,14 @@
 
 namespace dimsat {
 
-struct DraftRegion;
+struct DraftNode;
+
+struct DraftRegion {
+  const Region* original = nullptr;  // It gives the arguments, and the types of the results.
+  std::vector<ValueId> constants;
+  std::vector<DraftNode> nodes;
+  std::vector<ValueId> results;
+};
 
 struct DraftNode {
   // It gives the domain and the attributes. Null for a new node, which is in the default domain.
@@ -31,13 +38,6 @@ struct DraftNode {
   // Integer attributes, beside the original's or in their place.
   std::map<std::string_view, int64_t> integers = {};
   std::vector<DraftRegion> regions = {};  // Those of the original, in order.
-};
-
-struct DraftRegion {
-  const Region* original = nullptr;  // It gives the arguments, and the types of the results.
-  std::vector<ValueId> constants;
-  std::vector<DraftNode> nodes;
-  std::vector<ValueId> results;
 };
 
 struct DraftValue {
