@@ -62,19 +62,23 @@ Graph Filtering(int64_t layers) {
   return std::move(b).Finish({sum});
 }
 
-void InferLayers(benchmark::State& state, Graph (*build)(int64_t)) {
+void InferLayers(benchmark::State& state, Graph (*build)(int64_t), Runtime runtime) {
   const Graph graph = build(state.range(0));
   for ([[maybe_unused]] auto iteration : state) {
-    const absl::StatusOr<Inference> inference = Infer(graph);
+    const absl::StatusOr<Inference> inference = Infer(graph, {.runtime = runtime});
     if (!inference.ok() || inference->conflict) state.SkipWithError("inference failed");
   }
   const auto nodes = static_cast<int64_t>(graph.main.nodes.size());
   state.SetComplexityN(nodes);
   state.SetItemsProcessed(state.iterations() * nodes);
 }
-BENCHMARK_CAPTURE(InferLayers, decoder, Decoder)->Arg(30)->Arg(300)->Arg(3000)->Complexity();
-BENCHMARK_CAPTURE(InferLayers, shrinking, Shrinking)->Arg(30)->Arg(300)->Arg(3000)->Complexity();
-BENCHMARK_CAPTURE(InferLayers, filtering, Filtering)->Arg(30)->Arg(300)->Arg(3000)->Complexity();
+
+constexpr auto kDepths = [](auto* bench) { bench->Arg(30)->Arg(300)->Arg(3000)->Complexity(); };
+BENCHMARK_CAPTURE(InferLayers, decoder, Decoder, Runtime::kOnnxRuntime)->Apply(kDepths);
+BENCHMARK_CAPTURE(InferLayers, shrinking, Shrinking, Runtime::kSpec)->Apply(kDepths);
+// Each of onnxruntime's windows may overhang, which takes a max and a warning.
+BENCHMARK_CAPTURE(InferLayers, overhanging, Shrinking, Runtime::kOnnxRuntime)->Apply(kDepths);
+BENCHMARK_CAPTURE(InferLayers, filtering, Filtering, Runtime::kOnnxRuntime)->Apply(kDepths);
 
 void ReadAndInferUnet(benchmark::State& state) {
   for ([[maybe_unused]] auto iteration : state) {

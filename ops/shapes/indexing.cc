@@ -220,26 +220,6 @@ Symbolic Gather(Op& op, const Symbolic& x, const Symbolic& indices, int64_t axis
   return Symbolic::Tensor(x.dtype(), std::move(shape), std::move(elements));
 }
 
-Symbolic Overwritten(Op& op, const Symbolic& x, const Symbolic& indices, const Symbolic& updates) {
-  const std::vector<Element> written = ElementsOrUnknown(updates);
-  if (x.shape().rank() != 1 || x.elements().empty() || indices.elements().empty() ||
-      indices.elements().size() != written.size()) {
-    return x.Like();
-  }
-  const int64_t size = std::ssize(x.elements());
-  std::vector<Element> elements = x.elements();
-  std::vector<bool> seen(elements.size());
-  for (size_t i = 0; i < written.size(); ++i) {
-    const int64_t index = ConstantOf(op, indices.elements()[i]).value_or(size);
-    if (index < -size || index >= size) return x.Like();
-    const auto place = static_cast<size_t>((index + size) % size);
-    // Which of two updates to one place wins is not defined.
-    elements[place] = seen[place] ? Element() : written[i];
-    seen[place] = true;
-  }
-  return Symbolic::Tensor(x.dtype(), x.shape(), std::move(elements));
-}
-
 Symbolic GatherNd(Op& op, const Symbolic& x, const Symbolic& indices, int64_t batch_axes,
                   const Predicate& unchecked) {
   const Shape& own = x.shape();

@@ -279,6 +279,11 @@ Verdict Prover::Climb(Partial claim) {
     return *std::move(verdict);
   }
 
+  // Each guard in a long claim is nearly as hard as the claim.
+  constexpr size_t kLongClaim = 200;
+  if (terms_[claim.term].size > kLongClaim) {
+    if (auto verdict = TryDeduction(constraints, /*share=*/2, claim)) return *std::move(verdict);
+  }
   const bool saturated = Saturate(claim.term, Effort::kDeep, budgets_.rewrites);
   if (IsProved(claim.term)) return {Outcome::kProved, Rung::kEGraph};
   constraints = ConstraintsAgainst(claim.term);

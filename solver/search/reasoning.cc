@@ -32,14 +32,15 @@ SearchResult ReasonAbout(const Problem& problem, int64_t steps) {
   return result.finding == Finding::kGaveUp && !is_deep ? TryOnePeriod(problem, terms) : result;
 }
 
-// The method that suits the goal goes first. Steps in a radix are the cheaper ones.
+// The method that suits the goal goes first. Steps in a radix are the cheaper ones, so it has a
+// larger share at first, and seldom gains from the whole budget.
 SearchResult Deduce(const Problem& problem, int64_t budget, int64_t share) {
   constexpr size_t kMaxInRadix = 256;
   const Problem nearest{
       problem.graph, problem.constraints.first(std::min(problem.constraints.size(), kMaxInRadix))};
-  const bool is_nonlinear = problem.graph.terms()[problem.constraints[0]].is_nonlinear;
-  for (const bool in_radix : {is_nonlinear, !is_nonlinear}) {
-    SearchResult result = in_radix ? ReasonInRadix(nearest, Share(budget, 1 + share / 8))
+  const bool radix_first = share > 1 && problem.graph.terms()[problem.constraints[0]].is_nonlinear;
+  for (const bool in_radix : {radix_first, !radix_first}) {
+    SearchResult result = in_radix ? ReasonInRadix(nearest, Share(budget, 1 + share / 3))
                                    : ReasonAbout(problem, Share(budget, share));
     if (result.finding != Finding::kGaveUp) return result;
   }

@@ -17,7 +17,7 @@ TEST_F(Analyses, CheckGivesAStatusForCi) {
   EXPECT_EQ(wrong.status, 1);
   EXPECT_EQ(JsonAt(wrong.out, "/checks/0/counterexample/height"), "12");
   EXPECT_EQ(Dimsat(check + "--like examples/split_heads.onnx").status, 1);
-  folder_.Write("gap.ops", "Transpose: _ -> [?, ?, ?, ?]\n");
+  folder_.Write("gap.ops", "Transpose: _ -> [_, _, _, _]\n");
   EXPECT_EQ(Dimsat("check examples/split_heads.onnx --ops gap.ops --expect 'y=[batch, 4, seq, 4]'")
                 .status,
             3);

@@ -41,7 +41,8 @@ TEST_P(Manual, PrintsWhatItShows) {
 
 INSTANTIATE_TEST_SUITE_P(Pages, Manual,
                          ::testing::Values("README.md", "docs/command-line.md", "docs/compilers.md",
-                                           "docs/expressions.md", "docs/architecture.md", "docs/optimize.md", "docs/analyses.md"));
+                                           "docs/expressions.md", "docs/architecture.md",
+                                           "docs/optimize.md", "docs/analyses.md"));
 
 }  // namespace
 }  // namespace dimsat

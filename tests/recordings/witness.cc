@@ -91,6 +91,7 @@ Origin OriginOf(const Inference& inference, const Symbolic& value) {
   for (const Dim& extent : value.shape()) {
     for (const Dim& symbol : extent.Symbols()) {
       const auto info = std::ranges::find(inference.symbols, symbol.ToString(), &SymbolInfo::name);
+      if (info != inference.symbols.end() && info->value) continue;
       origin = std::max(origin, info == inference.symbols.end() ? Origin::kUnknown : info->origin);
     }
   }

@@ -4,6 +4,7 @@
 
 #include "dialects/paddle/rules.h"
 #include "dimsat/shapes/window.h"
+#include "shapes/computed.h"
 
 namespace dimsat::paddle {
 namespace {
@@ -28,6 +29,10 @@ Dim ScaleInDouble(Op& op, const Dim& extent, double scale) {
       return FloorDiv(extent * static_cast<int64_t>(p), q);
     }
   }
+  using Step = Computation::Step;
+  const Computation product =
+      Computation(extent).Then(Step::kFloat64).Then(Step::kMultiply, Computation::Number(scale));
+  if (const Dim size = ComputedSize(op, product.Then(Step::kFloor)); size.ok()) return size;
   const auto thousandths = static_cast<int64_t>(std::round(scale * 1000));
   return op.Fresh(FloorDiv(extent * Max(thousandths - 1, 0), 1000),
                   FloorDiv(extent * (thousandths + 1), 1000));

@@ -29,9 +29,6 @@ Symbolic Gather(Op& op, const Symbolic& x, const Symbolic& indices, int64_t axis
 // need not be in range where `unchecked` holds.
 Symbolic GatherNd(Op& op, const Symbolic& x, const Symbolic& indices, int64_t batch_axes,
                   const Predicate& unchecked = false);
-// `x` with `updates` at `indices`. Elements are followed if `x` is a vector, as when code assigns
-// to an entry of a shape.
-Symbolic Overwritten(Op& op, const Symbolic& x, const Symbolic& indices, const Symbolic& updates);
 // -extent <= index < extent, as far as the indices are known.
 void RequireInRange(Op& op, const Symbolic& indices, const Dim& extent,
                     const Predicate& unchecked = false);
