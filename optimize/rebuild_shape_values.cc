@@ -108,7 +108,8 @@ class ShapeValueRebuilder {
       for (const ValueId id : node.outputs) {
         if (id == kAbsent) continue;
         if (is_shape_node) cones_[id] = ConeOf(node);
-        if (is_shape_node) builder.OfferValue(id);
+        if (is_shape_node && (!Is(node, "Shape") || work_.HasPlainRank(node.inputs[0])))
+          builder.OfferValue(id);
         if (is_live_[id]) builder.OfferShape(id);
       }
       nodes.push_back(std::move(node));

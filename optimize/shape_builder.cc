@@ -26,6 +26,7 @@ Symbolic Holding(const Dim& dim, const Shape& shape) {
 }  // namespace
 
 void ShapeBuilder::OfferShape(ValueId tensor) {
+  if (!work_.HasPlainRank(tensor)) return;
   const Shape& shape = work_[tensor].shape();
   std::string key;
   for (const Dim& extent : shape) absl::StrAppend(&key, ",", work_.NumberOf(extent));

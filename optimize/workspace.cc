@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "dimsat/op_rules.h"
+#include "plain_ranks.h"
 
 namespace dimsat::optimizer {
 namespace {
@@ -53,7 +54,8 @@ Workspace::Workspace(const Graph& graph, const Inference& given, Unconditional& 
       inference_(sure.inference),
       result_(result),
       explains_(explains),
-      replacements_(graph.values.size(), kAbsent) {
+      replacements_(graph.values.size(), kAbsent),
+      is_plain_(FindPlainRanks(graph)) {
   for (const Requirement& check : given.checks) guards_.insert(check.node);
   for (const Opset& opset : graph.opsets) {
     if (opset.domain.empty()) opset_ = opset.version;

@@ -37,6 +37,8 @@ class Workspace {
   // Whether it is the first to refuse some sizes. Its result is only known where it does not, so a
   // rewrite could make the model run, on nonsense, at those sizes too.
   bool IsGuard(const DraftNode& node) const;
+  // See plain_ranks.h.
+  bool HasPlainRank(ValueId id) const { return id < std::ssize(is_plain_) && is_plain_[id]; }
 
   // Unknown for kAbsent, and for what must be withheld. The reference lasts.
   const Symbolic& operator[](ValueId id) const { return id == kAbsent ? unknown_ : values_[id]; }
@@ -94,6 +96,7 @@ class Workspace {
   const Symbolic unknown_;
   std::deque<Symbolic> values_;
   std::vector<ValueId> replacements_;
+  const std::vector<bool> is_plain_;
   absl::flat_hash_set<std::string> names_;
   absl::flat_hash_set<std::string> guards_;
   absl::flat_hash_map<std::string, int64_t> suffixes_;

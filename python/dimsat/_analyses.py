@@ -69,7 +69,7 @@ def optimize(model: Source | Inference, *, explain: bool = False) -> Optimizatio
 
 
 class Judgement(NamedTuple):
-    """The answer to one question. `working` has the largest ranges inside refuted ones that work."""
+    """The answer to one question. `working` has the largest ranges found that work."""
 
     verdict: Outcome
     question: str

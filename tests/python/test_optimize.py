@@ -62,6 +62,10 @@ TEMPTING = {
     "a negative quotient": "Div(Sub(Shape(float32[n]), [4]), [3])",
     "a table of indices": "s = Shape(float32[a, b]); Add(Unsqueeze(s, [0]), [[1, 2], [3, 5]])",
     "a scattered table": "Gather(Sub(Shape(float32[a, b]), [1, 2]), [[1, 1, 0], [0, 1, 0]])",
+    "a part of a shape after a loop": "x = float32[a, b]\n"
+    "y = Loop(Squeeze(Shape(x, end=1)), True, x, body=lambda i, go, v: "
+    "(Identity(go), Concat(v, x, axis=1)))\n"
+    "(y, Resize(x, None, None, Div(Gather(Shape(y), [1]), [1]), axes=[0]))",
     "an output that is an input": "x = float32[n]; (Identity(x), Reshape(x, [-1]), Identity(x))",
 }
 
@@ -101,7 +105,8 @@ def test_a_tempting_rewrite_is_not_made(name):
 
 def test_a_reshape_still_refuses_a_size_that_was_baked_in():
     model = Sketch(
-        "x = float32[n, b, 4]; Reshape(x, Concat([3], Mul(Shape(x, start=1, end=2), [2]), [2], axis=0))"
+        "x = float32[n, b, 4]\n"
+        "Reshape(x, Concat([3], Mul(Shape(x, start=1, end=2), [2]), [2], axis=0))"
     )
     session = open_session(dimsat.optimize(model.model).to_onnx())
     assert model.run({"n": 3, "b": 2}, session) is not None
@@ -140,18 +145,19 @@ def test_external_data_stays_where_it_is(tmp_path):
 def faults_of(seed, **options):
     grower = Grower(seed)
     model = grower.grow(steps=5)
-    inference = dimsat.infer(model, **options)
-    written = dimsat.optimize(inference).to_onnx()
-    # Where an empty part has other extents, onnxruntime leaves rows of a Concat unwritten.
-    may_be_garbage = any("(Concat)" in warning for warning in inference.warnings)
+    written = dimsat.optimize(dimsat.infer(model, **options)).to_onnx()
+    joins = any(name.startswith("Concat") for name in grower.outputs)
     original, optimised = open_session(model), open_session(written)
     generator = random.Random(seed)
     small = [{s: generator.choice([0, 1, 1, 2, 3, 5, 8]) for s in SYMBOLS} for _ in range(7)]
     faults = []
     for sizes in [grower.sizes, *small]:
         real, ours = run(original, sizes), run(optimised, sizes)
-        if real is None or (may_be_garbage and ours):
+        if real is None:
             continue
+        # Where an empty part has other extents, onnxruntime leaves rows of a Concat unwritten.
+        if ours and joins and (0 in sizes.values() or any(x.size == 0 for x in real.values())):
+            real, ours = ({name: np.array(x.shape) for name, x in r.items()} for r in (real, ours))
         if not (ours and same(ours.values(), real.values())):
             faults.append(f"graph {seed} differs at {sizes}")
     return faults
