@@ -105,7 +105,9 @@ def test_a_fact_of_another_solver_is_refused(solver):
 
 
 def test_ctrl_c_ends_a_long_call():
-    script = """import dimsat
+    script = """import dimsat, signal
+# A shell starts a background job with SIGINT ignored, and Python then installs no handler.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 solver = dimsat.Solver(smt_rlimit=4_000_000_000, smt_timeout_ms=1_000_000_000)
 # That 21 pigeons do not fit 20 holes takes Z3 for ever.
 pairs = [(i, j) for i in range(21) for j in range(i + 1)]
