@@ -416,9 +416,9 @@ std::string Solver::ToDot(const Predicate& predicate) {
 Statistics Solver::statistics() const {
   const Core& core = *root_->core;
   Statistics statistics = core.statistics;
-  const std::span<const int64_t> firings = core.prover.rule_firings();
   for (size_t i = 0; i < core.rules.size(); ++i) {
-    if (core.rules.is_on(i)) statistics.rule_firings[core.rules[i].text.name] = firings[i];
+    if (core.rules.is_on(i))
+      statistics.rule_firings[core.rules[i].text.name] = core.prover.FiringsOf(i);
   }
   statistics.terms = static_cast<int64_t>(core.terms.size());
   return statistics;

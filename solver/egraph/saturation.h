@@ -23,8 +23,8 @@ class Saturation {
     uint64_t stamp;
     int64_t matches;
     const RuleBook& rules;
-    // Counts merges, by index in the book.
-    std::span<int64_t> firings;
+    // Counts merges, by index in the book, and is extended to the book's size.
+    std::vector<int64_t>& firings;
     // The rules for indices are used only where remainders stay whole.
     Remainders remainders = Remainders::kExpanded;
   };
@@ -37,7 +37,9 @@ class Saturation {
         graph_(facts.graph()),
         terms_(graph_.terms()),
         options_(options),
-        proves_(proves) {}
+        proves_(proves) {
+    options.firings.resize(options.rules.size());
+  }
 
   void SaturateClass(Id term);
   // For an assumption, whose class is all of True.

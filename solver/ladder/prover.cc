@@ -26,8 +26,7 @@ Prover::Prover(Workspace& workspace)
       budgets_(workspace.budgets),
       facts_(terms_),
       graph_(facts_.graph()),
-      assumed_(facts_.Checkpoint()),
-      firings_(workspace.rules.size()) {
+      assumed_(facts_.Checkpoint()) {
   // A level that is never left, so that AssumeAgain can undo every assumption.
   Push();
 }
@@ -60,10 +59,7 @@ void Prover::Pop() {
 
 void Prover::PopBelow(size_t above) { Replay(above, /*dropped=*/1); }
 
-void Prover::AssumeAgain() {
-  firings_.resize(workspace_.rules.size());
-  Replay(levels_.size(), /*dropped=*/0);
-}
+void Prover::AssumeAgain() { Replay(levels_.size(), /*dropped=*/0); }
 
 // Pops `levels` and then `dropped` more, and makes the former again.
 void Prover::Replay(size_t levels, size_t dropped) {

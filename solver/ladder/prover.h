@@ -72,7 +72,7 @@ class Prover {
     return facts_;
   }
   std::span<const Partial> assumptions() const { return assumptions_; }
-  std::span<const int64_t> rule_firings() const { return firings_; }
+  int64_t FiringsOf(size_t rule) const { return rule < firings_.size() ? firings_[rule] : 0; }
 
  private:
   // Deep saturation proves guards by linear reasoning too.

@@ -3,6 +3,8 @@
 
 #include <thread>
 
+#include "absl/strings/str_cat.h"
+#include "absl/strings/substitute.h"
 #include "dimsat/solver.h"
 #include "oracle/differential.h"
 
@@ -52,6 +54,18 @@ TEST(TransferTest, ACopyKnowsTheSameAndGoesItsOwnWay) {
   EXPECT_TRUE(copy->Proves(copy->Symbol("k") == 3));
   copy->Assume(copy->Symbol("h") == 8);
   EXPECT_FALSE(solver.Proves(solver.Symbol("h") == 8));
+}
+
+TEST(TransferTest, ACopyCountsTheFiringsOfManyRules) {
+  constexpr int kRules = 50;
+  Solver solver;
+  std::string rules = "function f(i, j)\n";
+  for (int i = 0; i < kRules; ++i) rules += absl::Substitute("trust r$0: f(x, $0) -> x + $0\n", i);
+  ASSERT_TRUE(solver.AddRules(rules).ok());
+  Solver copy = solver.Copy();
+  EXPECT_EQ(copy.Simplify(*copy.ParseDim("f(n, 49)")).ToString(), "n + 49");
+  for (int i = 0; i < kRules; ++i)
+    EXPECT_EQ(copy.statistics().rule_firings.at(absl::StrCat("r", i)), i == 49 ? 1 : 0) << i;
 }
 
 TEST(TransferTest, AnUnusableAssumptionStillStopsRefutations) {
