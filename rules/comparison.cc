@@ -7,7 +7,6 @@ std::span<const RewriteRule> ComparisonRules() {
       {"product-is-zero", "x * y == 0", "y == 0", "x != 0"},
       {"product-is-not-zero", "x * y != 0", "x != 0 and y != 0"},
       {"product-sign", "x * y >= 0", "y >= 0", "x > 0"},
-      {"product-is-positive", "x * y + c >= 0", "x > 0 and y > 0", "c == -1 and x >= 0 and y >= 0"},
       {"min-is-operand", "min(x, y) + z == 0", "y <= x", "y + z == 0"},
       {"max-is-operand", "max(x, y) + z == 0", "y >= x", "y + z == 0"},
       {"min-misses", "min(x, y) + z == 0", "x + z == 0", "y + z > 0"},

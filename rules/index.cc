@@ -7,18 +7,12 @@ std::span<const RewriteRule> IndexRules() {
   static constexpr RewriteRule kRules[] = {
       // Taking an index apart.
       {"mod-small", "x % d", "x", "0 <= x < d", kForIndices},
-      {"mod-exact", "x % d", "0", "x % d == 0", kForIndices},
       {"mod-drops-multiple", "(d * x + y) % d", "y % d", "d != 0", kForIndices},
-      {"mod-keeps-digit", "(d * x + y) % (d * e)", "d * (x % e) + y", "e > 0 and 0 <= y < d",
-       kForIndices},
       {"div-drops-digit", "(d * x + y) // (d * e)", "x // e", "e > 0 and 0 <= y < d", kForIndices},
       {"mod-of-mod", "(x % m + y) % d", "(x + y) % d", "m != 0 and m % d == 0", kForIndices},
-      {"div-of-mod", "x % m // d", "x // d % (m // d)", "m > 0 and d > 0 and m % d == 0",
-       kForIndices},
       // Putting neighbouring digits together again.
       {"join-top", "x % d + d * (x // d)", "x", "d != 0", kForIndices},
       {"join-low", "x % d + d * (x // d % e)", "x % (d * e)", "d > 0 and e > 0", kForIndices},
-      {"join-high", "x // d % e + e * (x // (d * e))", "x // d", "d > 0 and e > 0", kForIndices},
       {"join-middle", "x // d % e + e * (x // (d * e) % m)", "x // d % (e * m)",
        "d > 0 and e > 0 and m > 0", kForIndices},
       {"find-mod", "x - d * (x // d)", "x % d", "d != 0", kForIndices},

@@ -6,7 +6,7 @@ as for `dimsat prove --batch`. Z3 is off, so the figures are the same on every m
 
 decided   claims that `prove` decides
 quick     claims that `proves` proves
-readable  operations in what `simplify` makes of the expressions and the claims' two sides
+readable  operations in what `simplify` makes of the expressions, the claims and their two sides
 cheapest  operations in what `cheapest` makes of the expressions
 """
 
@@ -41,8 +41,8 @@ def measure(query: Query, without: str = "", **budgets: int) -> tuple[Counter[st
             figures["decided"] = solver.prove(query["claim"]).outcome != "unknown"
     else:
         figures["cheapest"] = OPERATIONS.of(solver.cheapest(written))
-    for side in written.operands if "claim" in query else [written]:
-        figures["readable"] += OPERATIONS.of(solver.simplify(side.portable()))
+    for part in [written, *written.operands] if "claim" in query else [written]:
+        figures["readable"] += OPERATIONS.of(solver.simplify(part.portable()))
     return figures, {rule for rule, merges in solver.rule_firings().items() if merges > 0}
 
 
