@@ -111,7 +111,7 @@ Search BoxSearch::Enumerate(const Predicate& claim, const Box& box) const {
   return {is_complete ? Outcome::kProved : Outcome::kUnknown};
 }
 
-bool BoxSearch::AllHold(const std::vector<Predicate>& claims, const Box& box) {
+bool BoxSearch::AllHold(std::span<const Predicate> claims, const Box& box) {
   return std::ranges::all_of(claims, [&](const Predicate& claim) {
     return Decide(claim, box).outcome == Outcome::kProved;
   });
@@ -159,18 +159,18 @@ Box BoxSearch::Shrink(const std::vector<Predicate>& claims, Box box,
   }
   // Each claim that still fails cuts one end off the range that loses least.
   for (const Predicate& claim : claims) {
-    if (AllHold({claim}, box)) continue;
+    if (AllHold({&claim, 1}, box)) continue;
     Box best;
     double best_share = 0;
     for (const size_t place : InputsBehind(inference_, claim)) {
-      const SizeRange range = box[place];
+      const SizeRange& range = box[place];
       for (const bool from_top : {false, true}) {
         int64_t works = 0;
         for (int64_t fails = range.count(); movable[place] && fails - works > 1;) {
           const int64_t count = works == 0 ? 1 : works + (fails - works) / 2;
           Box smaller = box;
           smaller[place] = Portion(range, from_top ? range.count() - count : 0, count);
-          const bool holds = AllHold({claim}, smaller);
+          const bool holds = AllHold({&claim, 1}, smaller);
           (holds ? works : fails) = count;
           const double share = static_cast<double>(count) / static_cast<double>(range.count());
           if (holds && share > best_share) std::tie(best, best_share) = std::pair(smaller, share);

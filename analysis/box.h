@@ -1,6 +1,7 @@
 // A range for each input dimension, and the search in it for sizes at which a claim is false.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "dimsat/check.h"
@@ -31,7 +32,7 @@ class BoxSearch {
   std::vector<int64_t> Least(const Predicate& claim, const Box& box, Binding witness);
   Search Enumerate(const Predicate& claim, const Box& box) const;
   bool Thin(const std::vector<Predicate>& claims, Box& box, size_t place) const;
-  bool AllHold(const std::vector<Predicate>& claims, const Box& box);
+  bool AllHold(std::span<const Predicate> claims, const Box& box);
 
   const Inference& inference_;
   const std::vector<Predicate> domain_;

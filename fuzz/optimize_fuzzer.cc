@@ -3,12 +3,14 @@
 #include "dimsat/report/analyses.h"
 #include "harness.h"
 
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  using namespace dimsat;
-  const auto graph = ParseOnnx(std::string(fuzz::TextOf(data, size)));
-  if (!graph.ok()) return 0;
+namespace dimsat::fuzz {
+namespace {
+
+void OptimizeAndAsk(std::string model) {
+  const auto graph = ParseOnnx(std::move(model));
+  if (!graph.ok()) return;
   auto inference = Infer(*graph);
-  if (!inference.ok() || inference->conflict) return 0;
+  if (!inference.ok() || inference->conflict) return;
   if (const auto cost = CostOf(*graph, *inference); cost.ok())
     report::CostText(*inference, *cost, std::nullopt);
   for (const ValueId id : graph->main.results) {
@@ -16,12 +18,19 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     if (trace.ok()) report::TraceText(*trace);
   }
   const auto result = Optimize(*graph, *inference, {.explain = true});
-  if (!result.ok()) return 0;
+  if (!result.ok()) return;
   report::OptimizationText(*result);
   const auto bytes = SerializeDraft(*graph, result->draft);
-  if (!bytes.ok()) return 0;
+  if (!bytes.ok()) return;
   const auto written = ParseOnnx(*bytes);
-  fuzz::Expect(written.ok(), "the result can be read, but " + written.status().ToString());
+  Expect(written.ok(), "the result can be read, but " + written.status().ToString());
   CheckLike(*graph, *inference, *written).IgnoreError();
+}
+
+}  // namespace
+}  // namespace dimsat::fuzz
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  dimsat::fuzz::OptimizeAndAsk(std::string(dimsat::fuzz::TextOf(data, size)));
   return 0;
 }

@@ -14,7 +14,8 @@ Graph Questioned() {
   const ValueId grid = b.Input("grid", DType::kInt64, {2});
   const ValueId pooled = b.Op("MaxPool", {x}, {{"kernel_shape", {2}}, {"strides", {2}}});
   const ValueId y = b.Op("Add", {x, b.Op("Concat", {pooled, pooled}, {{"axis", 2}})});
-  return std::move(b).Finish({y, b.Op("Reshape", {x, grid})});
+  const ValueId reshaped = b.Op("Reshape", {x, grid});
+  return std::move(b).Finish({y, reshaped});
 }
 
 void Ask(const Graph& graph, Inference& inference, const Questions& questions) {
@@ -27,22 +28,24 @@ void Ask(const Graph& graph, Inference& inference, const Questions& questions) {
   Expect(sized.ok() && sized->rejection, "a counterexample is rejected");
 }
 
+void AskAll(std::vector<std::string> lines) {
+  static const Graph graph = Questioned();
+  lines.resize(2, lines[0]);
+  const std::string& text = lines[0];
+  InferAndReport(graph, {.values = {text}}).IgnoreError();
+  absl::StatusOr<Inference> inference = Infer(graph);
+  Expect(inference.ok(), "the model can be inferred");
+  Ask(graph, *inference, {.ranges = lines});
+  Ask(graph, *inference, {.min_shapes = text, .max_shapes = lines[1]});
+  Ask(graph, *inference, {.expectations = {text}});
+  if (const auto trace = Why(graph, *inference, text); trace.ok()) report::TraceText(*trace);
+  ParseBytes(text).IgnoreError();
+}
+
 }  // namespace
 }  // namespace dimsat::fuzz
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  using namespace dimsat;
-  static const Graph graph = fuzz::Questioned();
-  std::vector<std::string> lines = absl::StrSplit(std::string(fuzz::TextOf(data, size)), '\n');
-  lines.resize(2, lines[0]);
-  const std::string& text = lines[0];
-  fuzz::InferAndReport(graph, {.values = {text}}).IgnoreError();
-  absl::StatusOr<Inference> inference = Infer(graph);
-  fuzz::Expect(inference.ok(), "the model can be inferred");
-  fuzz::Ask(graph, *inference, {.ranges = lines});
-  fuzz::Ask(graph, *inference, {.min_shapes = text, .max_shapes = lines[1]});
-  fuzz::Ask(graph, *inference, {.expectations = {text}});
-  if (const auto trace = Why(graph, *inference, text); trace.ok()) report::TraceText(*trace);
-  ParseBytes(text).IgnoreError();
+  dimsat::fuzz::AskAll(absl::StrSplit(std::string(dimsat::fuzz::TextOf(data, size)), '\n'));
   return 0;
 }

@@ -9,6 +9,22 @@
 #include "verify.h"
 
 namespace dimsat {
+namespace optimizer {
+namespace {
+
+void RewriteAll(Workspace& work) {
+  for (const auto rewrite :
+       {SeparateNames, InlineBranches, RemoveNoOps, ReplaceWholeGathers, HoistViews, MergeViews,
+        FixReshapeTargets, FixSliceBounds, SimplifyBroadcasts, RemoveNoOps, RebuildShapeValues,
+        MergeDuplicates, RemoveDeadCode, PackLanes, MergeDuplicates, RestoreResults, RemoveDeadCode,
+        DropStaleDeclarations}) {
+    rewrite(work);
+  }
+}
+
+}  // namespace
+}  // namespace optimizer
+
 namespace {
 
 void CountOps(const DraftRegion& region, OpCounts& counts) {
@@ -43,7 +59,6 @@ void Record(const std::vector<std::string>& conditions, Draft& draft) {
 
 absl::StatusOr<Optimization> Optimize(const Graph& graph, const Inference& inference,
                                       const OptimizeOptions& options) {
-  using namespace optimizer;
   if (inference.conflict) return absl::FailedPreconditionError(inference.conflict->message);
   Optimization result = {.conditions = ConditionsOf(inference)};
   DIMSAT_ASSIGN_OR_RETURN(result.draft, DraftOf(graph));
@@ -51,17 +66,11 @@ absl::StatusOr<Optimization> Optimize(const Graph& graph, const Inference& infer
   if (sure.inference.conflict)
     return absl::FailedPreconditionError(sure.inference.conflict->message);
   CountOps(result.draft.main, result.before);
-  Workspace work(graph, inference, sure, result, options.explain);
-  for (const auto rewrite :
-       {SeparateNames, InlineBranches, RemoveNoOps, ReplaceWholeGathers, HoistViews, MergeViews,
-        FixReshapeTargets, FixSliceBounds, SimplifyBroadcasts, RemoveNoOps, RebuildShapeValues,
-        MergeDuplicates, RemoveDeadCode, PackLanes, MergeDuplicates, RestoreResults, RemoveDeadCode,
-        DropStaleDeclarations}) {
-    rewrite(work);
-  }
+  optimizer::Workspace work(graph, inference, sure, result, options.explain);
+  optimizer::RewriteAll(work);
   CountOps(result.draft.main, result.after);
   Record(result.conditions, result.draft);
-  const absl::Status verified = Verify(graph, inference, result.draft);
+  const absl::Status verified = optimizer::Verify(graph, inference, result.draft);
   if (verified.ok()) return result;
   if (absl::IsCancelled(verified)) return verified;
   return absl::InternalError(absl::StrCat(
