@@ -204,9 +204,9 @@ TEST(Rules, CoverEachDialectsOwnList) {
   EXPECT_TRUE(std::ranges::all_of(KnownPaddleOps(), has_rule(Dialect::kPaddle)));
 }
 
-const RecordedCall& CallOf(const std::string& sketch) {
+const RecordedCall& CallOf(std::string_view sketch) {
   const auto call = std::ranges::find(Calls(), sketch, &OpCall::sketch);
-  if (call == Calls().end()) throw std::runtime_error("there is no call " + sketch);
+  if (call == Calls().end()) throw std::runtime_error("there is no call " + std::string(sketch));
   return *call;
 }
 

@@ -2,6 +2,7 @@
 #include "dimsat/shapes/indexing.h"
 
 #include <algorithm>
+#include <map>
 
 #include "dialects/paddle/rules.h"
 #include "dimsat/shapes/layout.h"
@@ -90,13 +91,13 @@ void AddIndexingRules(RuleTable& table) {
     op.Check(indexed.size() == decreased.size(), "each axis in decrease_axis is sliced once");
     Symbolic result = kept.empty() ? op.Input(0) : Slice(op, op.Input(0), kept);
     const int64_t rank = result.shape().rank();
-    if (result.ranked()) {
-      for (AxisSlice& slice : indexed) slice.axis = op.Axis(slice.axis, rank);
+    std::multimap<int64_t, AxisSlice, std::greater<>> from_last;
+    for (AxisSlice& slice : indexed) {
+      if (result.ranked()) slice.axis = op.Axis(slice.axis, rank);
+      from_last.emplace(slice.axis, slice);
     }
-    std::ranges::sort(indexed, std::greater(), &AxisSlice::axis);
-    for (const AxisSlice& slice : indexed) {
-      result =
-          Gather(op, result, Symbolic::Scalar(DType::kInt64, PickedIndex(op, slice)), slice.axis);
+    for (const auto& [axis, slice] : from_last) {
+      result = Gather(op, result, Symbolic::Scalar(DType::kInt64, PickedIndex(op, slice)), axis);
     }
     op.Return(result);
   });
