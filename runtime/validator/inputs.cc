@@ -97,13 +97,16 @@ absl::StatusOr<std::vector<Data>> MakeInputs(const Graph& graph, const Inference
 Data MakeWeight(const Constant& constant, Random& random) {
   const std::vector<int64_t> dims = runtime::Join({}, constant.dims);
   if (!IsFloat(constant.dtype)) return Generate(constant.dtype, dims, [] { return 1.0; });
-  if (dims.size() < 2)
-    return Generate(constant.dtype, dims, [&] { return random.Between(0.5, 1); });
-  // A matrix may be stored either way round.
-  const int64_t fan_in =
-      dims.size() == 2 ? std::max(dims[0], dims[1]) : runtime::Count(constant.dims.subspan(1));
-  const double bound = std::sqrt(3 / static_cast<double>(std::max<int64_t>(fan_in, 1)));
-  return Generate(constant.dtype, dims, [&] { return random.Between(-bound, bound); });
+  double low = 0.5;
+  double high = 1;
+  if (dims.size() >= 2) {
+    // A matrix may be stored either way round.
+    const int64_t fan_in =
+        dims.size() == 2 ? std::max(dims[0], dims[1]) : runtime::Count(constant.dims.subspan(1));
+    high = std::sqrt(3 / static_cast<double>(std::max<int64_t>(fan_in, 1)));
+    low = -high;
+  }
+  return Generate(constant.dtype, dims, [&] { return random.Between(low, high); });
 }
 
 }  // namespace dimsat::validator

@@ -183,7 +183,7 @@ class Chains {
     variable.eliminated = true;
     Step& step = steps_.emplace_back(Step{place, {}});
     for (const size_t row : variable.rows) {
-      step.rows.push_back(std::exchange(rows_[row], {}));
+      std::swap(step.rows.emplace_back(), rows_[row]);
       for (const Summand& summand : step.rows.back().summands) {
         if (!IsSymbol(summand.monomial)) continue;
         queue_.push_back(places_.at(summand.monomial));

@@ -34,7 +34,9 @@ ConditionMemo::Part ConditionMemo::Add(std::string_view text, std::span<const In
                             static_cast<int64_t>(step.value), std::string(step.name), operands},
                            static_cast<Part>(nodes_.size()));
     if (is_new) {
-      nodes_.push_back({step.value, std::string(step.name), std::move(operands), step.op});
+      Node& node = nodes_.emplace_back();
+      std::tie(node.number, node.name, node.operands, node.op) =
+          std::tuple(step.value, step.name, std::move(operands), step.op);
       bytes_ += sizeof(Node) + step.name.size();
     }
     stack.push_back(entry->second);

@@ -25,7 +25,7 @@ void RecurrentRule(Op& op) {
                                        state,
                                        {ways, hidden * 3}};
   for (int i = 1; i <= std::ssize(expected); ++i) {
-    const Shape& shape = expected.begin()[i - 1];
+    const Shape& shape = expected[i - 1];
     if (i > 2 && !op.Has(i)) continue;
     op.RequireSame(op.ShapeOf(i, shape.rank()), shape, "the weights and states fit the input");
   }
