@@ -26,6 +26,23 @@ std::string DescribeNeedOfData(const Inference& inference) {
   return "";
 }
 
+// What a run needs of its data, if each size that depends on data is at its bound on one `side`.
+std::vector<Predicate> NeedsAtBounds(const Inference& inference,
+                                     std::optional<Dim> SymbolInfo::* side) {
+  std::vector<Replacement> chosen;
+  std::vector<Predicate> needs;
+  for (const SymbolInfo& info : inference.symbols) {
+    if (IsDetermined(inference, info.symbol)) continue;
+    const Dim size = Substitute((info.*side).value_or(info.min.value_or(1)), chosen);
+    chosen.push_back({info.symbol, size});
+    if (info.min && info.max) needs.push_back(Substitute(*info.min <= *info.max, chosen));
+  }
+  for (const Requirement& check : inference.checks) {
+    if (!IsDetermined(inference, check.claim)) needs.push_back(Substitute(check.claim, chosen));
+  }
+  return needs;
+}
+
 class RangeChecker {
  public:
   RangeChecker(const Graph& graph, Inference& inference, const std::vector<SizeRange>& ranges,
@@ -64,6 +81,9 @@ class RangeChecker {
           least = std::min(least.value_or(found.least), found.least);
       }
     }
+    if (doubt.empty() && !SomeDataWorks(search))
+      doubt =
+          "it cannot tell whether each size works on any data; " + DescribeNeedOfData(inference_);
     Judge(doubt);
     if (least) DIMSAT_RETURN_IF_ERROR(Try(*least).status());
     if (judgement_.outcome == Outcome::kUnknown) DIMSAT_RETURN_IF_ERROR(TryEach());
@@ -92,6 +112,17 @@ class RangeChecker {
     }
   }
 
+  // A need of the data may hide one of the sizes, which no data could meet.
+  bool SomeDataWorks(BoxSearch& search) const {
+    const auto holds = [&](const Predicate& need) {
+      return IsDetermined(inference_, need) &&
+             search.Decide(need, box_).outcome == Outcome::kProved;
+    };
+    return DescribeNeedOfData(inference_).empty() ||
+           std::ranges::all_of(NeedsAtBounds(inference_, &SymbolInfo::max), holds) ||
+           std::ranges::all_of(NeedsAtBounds(inference_, &SymbolInfo::min), holds);
+  }
+
   void Judge(const std::string& doubt) {
     judgement_.outcome = doubt.empty() ? Outcome::kProved : Outcome::kUnknown;
     judgement_.reason = doubt.empty() ? DescribeNeedOfData(inference_) : doubt;
@@ -118,7 +149,7 @@ class RangeChecker {
       sizes.push_back(range.low);
     }
     if (nodes > std::max(kMaxNodesInferred, static_cast<double>(graph_.values.size())))
-      return absl::OkStatus();
+      return Try(sizes).status();  // The least is the likeliest to fail.
     std::string doubt;
     for (bool more = true; more;) {
       DIMSAT_ASSIGN_OR_RETURN(const std::string own, Try(sizes));

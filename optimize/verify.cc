@@ -15,6 +15,11 @@ absl::Status Verify(const Graph& graph, const Inference& before, const Draft& dr
   if (after.conflict) return absl::InternalError(after.conflict->message);
   // Formulas that are written differently are compared at sizes that the model accepts.
   std::optional<std::vector<Binding>> examples;
+  // Behind a gap or a need of the data, the model may fail at any one of them.
+  const bool may_fail =
+      before.has_gaps || std::ranges::any_of(before.symbols, [](const SymbolInfo& info) {
+        return info.origin == Origin::kData;
+      });
   const auto may_agree = [&](const Dim& old, const Dim& now) {
     if (old.SameAs(now) || old.ToString() == now.ToString()) return true;
     if (!examples) examples = ExampleSizes(before, SIZE_MAX);
@@ -29,8 +34,7 @@ absl::Status Verify(const Graph& graph, const Inference& before, const Draft& dr
       agrees_once |= *a == *b;
       agrees_always &= *a == *b;
     }
-    // With gaps, the model may fail at any one of them.
-    return !was_compared || (before.has_gaps ? agrees_once : agrees_always);
+    return !was_compared || (may_fail ? agrees_once : agrees_always);
   };
   for (size_t i = 0; i < graph.main.results.size(); ++i) {
     const Symbolic& old = before.values[graph.main.results[i]];

@@ -80,11 +80,9 @@ def main() -> None:
     onnxruntime.set_default_logger_severity(4)
     counts = collections.Counter(models=0, broken=0)
     for model in [path for folder in args.folders for path in sorted(folder.glob("*.onnx"))]:
-        runs = (load_truth(model) or {"runs": []})["runs"]
-        empty = {f"--allow-empty={k}" for run in runs for k, n in run["bind"].items() if n == 0}
         with tempfile.TemporaryDirectory() as scratch:
             written = Path(scratch, "written.onnx")
-            command = [args.dimsat, "infer", model, "-o", written, *sorted(empty)]
+            command = [args.dimsat, "infer", model, "-o", written]
             subprocess.run(command, capture_output=True, check=True)
             faults = [] if meaning(model) == meaning(written) else ["more than shapes changed"]
             for check in CHECKS:

@@ -34,6 +34,20 @@ TEST(CheckRanges, AgreesWithTryingEachSize) {
   }
 }
 
+TEST(CheckRanges, SeesASizeThatFailsBehindANeedOfTheData) {
+  // At n = 7 the branch has 7 elements, whatever the data, and those are no pairs.
+  const std::string sketch = R"(x = float32[n]; found = Cast(NonZero(x), to=1);
+      y = If(Equal(Shape(x), [7]), then_branch=lambda: Unsqueeze(x, [0]),
+                                   else_branch=lambda: Identity(found));
+      Reshape(y, [-1, 2]))";
+  const Judgement few = Must(Ask(sketch, {.ranges = {"n=4..9"}}));
+  EXPECT_THAT(few.counterexample, ElementsAre(Pair("n", 7)));
+  EXPECT_NE(OutcomeOf(sketch, {.ranges = {"n=4..100000000"}}), Outcome::kProved);
+  const Judgement even = Must(Ask(sketch, {.ranges = {"n=4..100000000:2"}}));
+  EXPECT_EQ(even.outcome, Outcome::kProved);
+  EXPECT_THAT(even.reason, HasSubstr("on some data it may still fail"));
+}
+
 TEST(CheckRanges, GivesTheNodeAndTheRangeThatWorks) {
   const Judgement judgement = Must(Ask(kSkipConnection, {.ranges = {"h=5..101"}}));
   EXPECT_NE(judgement.node, "");

@@ -167,6 +167,10 @@ def test_random_graphs_agree_with_their_originals():
     assert [fault for seed in range(200) for fault in faults_of(seed)] == []
 
 
+def test_a_size_that_fails_behind_a_need_of_the_data_is_not_compared():
+    assert faults_of(3707) == []
+
+
 def test_a_planted_rule_is_noticed():
     def is_noticed(seed):
         try:
