@@ -35,17 +35,17 @@ TEST(CheckRanges, AgreesWithTryingEachSize) {
 }
 
 TEST(CheckRanges, SeesASizeThatFailsBehindANeedOfTheData) {
-  // At n = 7 the branch has 7 elements, whatever the data, and those are no pairs.
+  // At n = 6 the Reshape gets 7 elements, whatever the data.
   const std::string sketch = R"(x = float32[n]; found = Cast(NonZero(x), to=1);
-      y = If(Equal(Shape(x), [7]), then_branch=lambda: Unsqueeze(x, [0]),
+      y = If(Equal(Shape(x), [6]), then_branch=lambda: Unsqueeze(x, [0]),
                                    else_branch=lambda: Identity(found));
-      Reshape(y, [-1, 2]))";
+      Reshape(Pad(y, [0, 0, 0, 1]), [-1, 2]))";
   const Judgement few = Must(Ask(sketch, {.ranges = {"n=4..9"}}));
-  EXPECT_THAT(few.counterexample, ElementsAre(Pair("n", 7)));
+  EXPECT_THAT(few.counterexample, ElementsAre(Pair("n", 6)));
   EXPECT_NE(OutcomeOf(sketch, {.ranges = {"n=4..100000000"}}), Outcome::kProved);
-  const Judgement even = Must(Ask(sketch, {.ranges = {"n=4..100000000:2"}}));
-  EXPECT_EQ(even.outcome, Outcome::kProved);
-  EXPECT_THAT(even.reason, HasSubstr("on some data it may still fail"));
+  const Judgement odd = Must(Ask(sketch, {.ranges = {"n=5..100000000:2"}}));
+  EXPECT_EQ(odd.outcome, Outcome::kProved);
+  EXPECT_THAT(odd.reason, HasSubstr("on some data it may still fail"));
 }
 
 TEST(CheckRanges, GivesTheNodeAndTheRangeThatWorks) {
