@@ -9,7 +9,6 @@ std::span<const RewriteRule> IndexRules() {
       {"mod-small", "x % d", "x", "0 <= x < d", kForIndices},
       {"mod-drops-multiple", "(d * x + y) % d", "y % d", "d != 0", kForIndices},
       {"div-drops-digit", "(d * x + y) // (d * e)", "x // e", "e > 0 and 0 <= y < d", kForIndices},
-      {"mod-of-mod", "(x % m + y) % d", "(x + y) % d", "m != 0 and m % d == 0", kForIndices},
       // Putting neighbouring digits together again.
       {"join-top", "x % d + d * (x // d)", "x", "d != 0", kForIndices},
       {"join-low", "x % d + d * (x // d % e)", "x % (d * e)", "d > 0 and e > 0", kForIndices},
