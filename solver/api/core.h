@@ -13,21 +13,44 @@
 #include "dimsat/solver.h"
 #include "dimsat/stack_room.h"
 #include "ladder/prover.h"
+#include "text/groups.h"
 #include "text/memo.h"
 #include "text/syntax.h"
 
 namespace dimsat::internal {
 
+// Signed symbols that ended with their scope. Text that names one still means it.
+class EndedSymbols {
+ public:
+  void Add(std::string_view name) { latest_.emplace_back(name); }
+  void Remove(std::string_view name) {
+    if (!names().empty()) names_.erase(std::string(name));
+  }
+  void Clear() {
+    latest_.clear();
+    names_.clear();
+  }
+  const std::set<std::string, std::less<>>& names() {
+    for (; !latest_.empty(); latest_.pop_back()) names_.insert(std::move(latest_.back()));
+    return names_;
+  }
+
+ private:
+  // They join the set when it is next read, since a batch clears it first.
+  std::vector<std::string> latest_;
+  std::set<std::string, std::less<>> names_;
+};
+
 struct Core : Workspace {
   Prover prover{*this};
   std::vector<Era*> open_eras;  // The root, then each open scope.
   std::map<std::string, int64_t, std::less<>> fresh_counts;
-  // Signed symbols that ended with their scope. Text that names one still means it.
-  std::set<std::string, std::less<>> ended_signed;
+  EndedSymbols ended_signed;
   Statistics statistics;
   // Kept between parses, to save their allocations.
   std::vector<Instruction> code;
   std::vector<Operand> stack;
+  Groups groups;
   ConditionMemo conditions;
 };
 

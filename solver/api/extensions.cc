@@ -100,11 +100,11 @@ Dim Solver::Call(std::string_view function, const std::vector<Dim>& arguments) {
     return Access::Failed<Dim>(Fault::kBadFunction);
   }
   try {
-    std::vector<internal::Operand> operands = {{internal::Polynomial::Number(*index)}};
+    std::vector<internal::Operand> operands = {internal::Operand(*index)};
     for (const Dim& argument : arguments) {
       const Fault fault = Access::FaultIn(core, argument);
       if (fault != Fault::kNone) return Access::Failed<Dim>(fault);
-      operands.push_back(internal::Operand::Of(core.terms, Access::Read(core, argument)));
+      operands.emplace_back(core.terms, Access::Read(core, argument));
     }
     Apply(core.terms, Operator::kCall, operands);
     return Access::Wrap<Dim>(core, operands[0].Finish(core.terms));

@@ -18,14 +18,12 @@ using internal::Op;
 using internal::Operand;
 
 Operand OperandOf(Core& core, const Dim& dim) {
-  if (const std::optional<int64_t> constant = dim.AsConstant()) {
-    return {internal::Polynomial::Number(*constant)};
-  }
-  return Operand::Of(core.terms, Access::Unpack(dim));
+  if (const std::optional<int64_t> constant = dim.AsConstant()) return Operand(*constant);
+  return {core.terms, Access::Unpack(dim)};
 }
 
 Operand OperandOf(Core& core, const Predicate& predicate) {
-  return Operand::Of(core.terms, Access::Read(core, predicate));
+  return {core.terms, Access::Read(core, predicate)};
 }
 
 // At least one operand is not a constant.

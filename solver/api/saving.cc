@@ -95,8 +95,8 @@ class Saver {
     }
     for (const auto& [prefix, count] : core_.fresh_counts)
       absl::StrAppend(&text_, "fresh ", prefix, " ", count, "\n");
-    for (const std::string& name : core_.ended_signed)
-      absl::StrAppend(&text_, "ended ", name, "\n");
+    EndedSymbols ended = core_.ended_signed;
+    for (const std::string& name : ended.names()) absl::StrAppend(&text_, "ended ", name, "\n");
   }
 
   void WriteTerm(const Term& term) {
@@ -167,7 +167,7 @@ class Loader {
       const std::string prefix(Word());
       core_.fresh_counts[prefix] = std::clamp<int64_t>(Int64(), 0, INT64_MAX / 2);
     } else if (keyword == "ended") {
-      core_.ended_signed.emplace(Word());
+      core_.ended_signed.Add(Word());
     } else if (keyword == "term") {
       terms_.push_back(ReadTerm());
     } else if (keyword == "assume") {

@@ -19,12 +19,8 @@ bool IsUsable(const Core& core, const Handle& handle) {
 }
 
 Id DeclareNamed(Core& core, std::string_view name, Domain domain, Origin origin = Origin::kNamed) {
-  if (!core.ended_signed.empty()) core.ended_signed.erase(std::string(name));
+  core.ended_signed.Remove(name);
   return core.terms.Declare(std::string(name), domain, origin);
-}
-
-bool IsMarkedSigned(const Instruction& step) {
-  return step.op == Op::kName && step.value == kSignedName;
 }
 
 // Declares the names that the parsed text marks as signed, before any plain use of them.
@@ -43,8 +39,9 @@ absl::Status DeclareSigned(Core& core) {
 
 Id ParsedSymbol(Core& core, std::string_view name) {
   if (const std::optional<Id> found = core.terms.FindSymbol(name)) return *found;
-  return DeclareNamed(core, name,
-                      core.ended_signed.contains(name) ? Domain::kSigned : Domain::kNonNegative);
+  return DeclareNamed(
+      core, name,
+      core.ended_signed.names().contains(name) ? Domain::kSigned : Domain::kNonNegative);
 }
 
 // Leaves the values of `text` in core.stack. Throws LimitExceeded.
@@ -53,11 +50,17 @@ absl::Status Build(Core& core, std::string_view text, Grammar grammar) {
   // What a text means depends on the functions that are declared.
   const bool remembers = grammar == Grammar::kPredicate && core.terms.functions().empty() &&
                          core.conditions.Recurs(text);
-  std::optional<ConditionMemo::Part> known = remembers ? core.conditions.Find(text) : std::nullopt;
+  if (!remembers) {
+    DIMSAT_RETURN_IF_ERROR(core.groups.Parse(text, grammar, core.code, core.terms));
+    DIMSAT_RETURN_IF_ERROR(DeclareSigned(core));
+    core.groups.Lower(core.terms, core.code, resolve, core.stack);
+    return absl::OkStatus();
+  }
+  std::optional<ConditionMemo::Part> known = core.conditions.Find(text);
   if (!known) {
     DIMSAT_RETURN_IF_ERROR(ParseText(text, grammar, core.code, &core.terms));
     DIMSAT_RETURN_IF_ERROR(DeclareSigned(core));
-    if (!remembers || std::ranges::any_of(core.code, IsMarkedSigned)) {
+    if (std::ranges::any_of(core.code, IsMarkedSigned)) {
       Lower(core.terms, core.code, resolve, core.stack);
       return absl::OkStatus();
     }
@@ -86,7 +89,7 @@ void Reclaim(const std::shared_ptr<Era>& era) {
   Core& core = *era->core;
   for (const Symbol& symbol : core.terms.symbols().subspan(era->start.symbols)) {
     if (symbol.domain == Domain::kSigned && symbol.origin != Origin::kAuxiliary) {
-      core.ended_signed.insert(symbol.name);
+      core.ended_signed.Add(symbol.name);
     }
   }
   core.terms.Rewind(era->start);
@@ -248,7 +251,7 @@ bool Solver::Owns(const internal::Handle& expression) const {
   return Access::FaultIn(*root_->core, expression) != internal::Fault::kMixedSolvers;
 }
 
-void Solver::ForgetEndedSymbols() { root_->core->ended_signed.clear(); }
+void Solver::ForgetEndedSymbols() { root_->core->ended_signed.Clear(); }
 
 Dim Solver::Symbol(std::string_view name, Domain domain) {
   const std::optional<internal::Id> symbol = SymbolNamed(*root_->core, name, domain);

@@ -82,7 +82,7 @@ class FormSearch {
     } else {
       for (const Expr& operand : expr.operands()) form.operands.push_back(Enter(operand, is_given));
       std::vector<Operand> operands;
-      for (const Id id : form.operands) operands.push_back(Operand::Of(terms_, {graph_.Find(id)}));
+      for (const Id id : form.operands) operands.emplace_back(terms_, Partial{graph_.Find(id)});
       form.owner =
           LowerPart(terms_, expr, std::move(operands), Remainders::kWhole).Finish(terms_).term;
     }

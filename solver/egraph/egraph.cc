@@ -18,12 +18,15 @@ bool HasBase(const Term& term) { return term.kind == Kind::kSum && term.operand_
 }  // namespace
 
 Affine AffineOf(TermStore& terms, Id term) {
-  if (terms[term].kind != Kind::kSum) return {term, 1, 0};
-  Polynomial sum = Expand(terms, term);
-  const Int offset = std::exchange(sum.constant, 0);
-  const Int scale = sum.leads_negative() ? -sum.Content() : sum.Content();
-  if (scale == 1 && offset == 0) return {term, 1, 0};
-  return {Intern(terms, sum.Shrink(scale)), scale, offset};
+  const Term& sum = terms[term];
+  if (sum.kind != Kind::kSum) return {term, 1, 0};
+  if (sum.operand_count == 1) return {sum.operand(0), sum.coefficients[0], sum.constant};
+  Int scale = 0;
+  for (size_t i = 0; i < sum.operand_count && scale != 1; ++i)
+    scale = Gcd(scale, sum.coefficients[i]);
+  if (sum.coefficients[0] < 0) scale = -scale;
+  if (scale == 1) return {sum.constant == 0 ? term : WithConstant(terms, term, 0), 1, sum.constant};
+  return {InternSum(terms, Expand(terms, term).Shrink(scale).summands, 0), scale, sum.constant};
 }
 
 EGraph::Node& EGraph::Edit(Id term) {

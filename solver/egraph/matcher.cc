@@ -201,8 +201,8 @@ class Matcher {
       for (const Id atom : AtomsOf(terms_, summand.monomial)) {
         const Term& quotient = terms_[atom];
         if (quotient.kind != Kind::kDiv) continue;
-        std::array operands = {Operand::Of(terms_, {DividendOf(part, quotient)}),
-                               Operand::Of(terms_, {quotient.operand(1)})};
+        std::array operands = {Operand(terms_, {DividendOf(part, quotient)}),
+                               Operand(terms_, {quotient.operand(1)})};
         Apply(terms_, part.op, operands);
         const Id left_over = Intern(terms_, subject - operands[0].number);
         if (terms_.Contains(left_over, atom)) continue;

@@ -2,7 +2,6 @@
 #include <z3++.h>
 
 #include <algorithm>
-#include <utility>
 
 #include "terms/kind_info.h"
 #include "terms/normal_form.h"
@@ -10,35 +9,74 @@
 namespace dimsat::internal {
 namespace {
 
-// An operand of min or max: `base` has no constant.
-struct OffsetOperand {
-  Id base;
-  Int offset;
+// Collects the operands of a min or max. A common offset is kept outside, so min(a + 2, b) and
+// min(a, b - 2) + 2 share their atom.
+class Extremum {
+ public:
+  Extremum(TermStore& terms, Kind kind) : terms_(terms), kind_(kind) {}
+
+  void Add(const Polynomial& operand) {
+    Add(InternSum(terms_, operand.summands, 0), operand.constant);
+  }
+  void Add(Id term, Int offset = 0) {
+    const Term& operand = terms_[term];
+    if (operand.kind == Kind::kSum && operand.constant != 0) {
+      Add(WithConstant(terms_, term, 0), Plus(offset, operand.constant));
+    } else if (operand.kind == kind_) {
+      for (const Id inner : operand.operands()) Add(inner, offset);
+    } else {
+      Keep(term, offset);
+    }
+  }
+
+  void Finish(Polynomial& result) {
+    const Int common = parts_[parts_.size() > 1 && parts_[0].base == kZeroTerm ? 1 : 0].offset;
+    Ids shifted;
+    for (const auto& [base, offset] : parts_) {
+      shifted.push_back(offset == common ? base
+                                         : WithConstant(terms_, base, Checked(offset - common)));
+    }
+    result.Assign(terms_[shifted.size() == 1 ? shifted[0] : terms_.Intern(kind_, shifted)]);
+    result.constant = common;
+  }
+
+ private:
+  struct Part {
+    Id base;  // Has no constant.
+    Int offset;
+  };
+
+  void Keep(Id base, Int offset) {
+    Part* const place = std::ranges::lower_bound(parts_, base, {}, &Part::base);
+    if (place == parts_.end()) {
+      parts_.push_back({base, offset});
+    } else if (place->base != base) {
+      parts_.insert(place, {base, offset});
+    } else if ((offset < place->offset) == (kind_ == Kind::kMin)) {
+      place->offset = offset;
+    }
+  }
+
+  TermStore& terms_;
+  Kind kind_;
+  absl::InlinedVector<Part, 6> parts_;  // Sorted by base.
 };
 
-void Flatten(TermStore& terms, Kind kind, Polynomial operand,
-             absl::InlinedVector<OffsetOperand, 6>& flat) {
-  const Int offset = std::exchange(operand.constant, 0);
-  const Id base = Intern(terms, operand);
-  if (terms[base].kind != kind) {
-    flat.push_back({base, offset});
-    return;
-  }
-  for (const Id inner : terms[base].operands()) {
-    Flatten(terms, kind, Expand(terms, inner) + offset, flat);
-  }
-}
-
 template <Kind kKind>
-Polynomial ExtremumOfSums(TermStore& terms, std::span<const Polynomial> operands) {
-  return MakeExtremum(terms, kKind, operands);
+void ExtremumOfSums(TermStore& terms, Polynomial& first, const Polynomial& second) {
+  Extremum extremum(terms, kKind);
+  extremum.Add(first);
+  extremum.Add(second);
+  extremum.Finish(first);
 }
 
 template <Kind kKind>
 Id ExtremumOfTerms(TermStore& terms, std::span<const Id> operands) {
-  absl::InlinedVector<Polynomial, 2> expanded;
-  for (const Id operand : operands) expanded.push_back(Expand(terms, operand));
-  return Intern(terms, MakeExtremum(terms, kKind, expanded));
+  Extremum extremum(terms, kKind);
+  for (const Id operand : operands) extremum.Add(operand);
+  Polynomial result;
+  extremum.Finish(result);
+  return Intern(terms, result);
 }
 
 void DefineExtremum(TermStore& terms, const Term& extremum, Definition& definition) {
@@ -63,29 +101,6 @@ void DefineExtremum(TermStore& terms, const Term& extremum, Definition& definiti
 }
 
 }  // namespace
-
-// A common offset is kept outside, so min(a + 2, b) and min(a, b - 2) + 2 share their atom.
-Polynomial MakeExtremum(TermStore& terms, Kind kind, std::span<const Polynomial> operands) {
-  absl::InlinedVector<OffsetOperand, 6> flat;
-  for (const Polynomial& operand : operands) Flatten(terms, kind, operand, flat);
-  std::sort(flat.begin(), flat.end(), [&](const OffsetOperand& a, const OffsetOperand& b) {
-    if (a.base != b.base) return a.base < b.base;
-    return kind == Kind::kMin ? a.offset < b.offset : a.offset > b.offset;
-  });
-  flat.erase(
-      std::unique(flat.begin(), flat.end(),
-                  [](const OffsetOperand& a, const OffsetOperand& b) { return a.base == b.base; }),
-      flat.end());
-  if (flat.size() == 1) return Expand(terms, flat[0].base) + flat[0].offset;
-
-  const Int common = flat[flat[0].base == kZeroTerm ? 1 : 0].offset;
-  Ids shifted;
-  for (const auto& [base, offset] : flat) {
-    shifted.push_back(offset == common ? base
-                                       : Intern(terms, Expand(terms, base) + (offset - common)));
-  }
-  return Polynomial::Single(terms.Intern(kind, shifted)) + common;
-}
 
 constinit const KindInfo kMinKind = {
     .kind = Kind::kMin,

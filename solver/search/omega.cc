@@ -11,6 +11,8 @@
 #include "search/omega.h"
 
 #include <algorithm>
+#include <array>
+#include <numeric>
 #include <optional>
 #include <utility>
 
@@ -87,25 +89,27 @@ class Omega {
 
   // Reduces each row by its content, and keeps the strongest of parallel rows.
   static std::optional<Causes> Tidy(LinearSystem& system) {
-    // Linear in the row, so that a row and its negation have opposite hashes.
-    absl::InlinedVector<uint64_t, 64> hashes;
+    // The same for a row and its negation.
+    std::array<uint32_t, kMaxRows> squares;
     for (size_t row = 0; row < system.size();) {
       LinearSystem::Head& head = system.head(row);
-      const int64_t content = Reduce(system.row(row));
-      if (content == 0 ? head.constant < 0 || (head.is_equation && head.constant != 0)
-                       : head.is_equation && !Divides(content, head.constant)) {
-        return head.causes;
+      bool redundant = false;
+      if (head.hash == 0) {
+        const int64_t content = Reduce(system.row(row));
+        if (content == 0 ? head.constant < 0 || (head.is_equation && head.constant != 0)
+                         : head.is_equation && !Divides(content, head.constant)) {
+          return head.causes;
+        }
+        redundant = content == 0;
+        if (content > 1) head.constant = FloorQuotient(head.constant, content);
+        head.hash = HashOfRow(system.row(row));
       }
-      bool redundant = content == 0;
-      if (content > 1) head.constant = FloorQuotient(head.constant, content);
-      uint64_t hash = 0;
-      for (const int64_t cell : system.row(row))
-        hash = hash * 0x9E3779B97F4A7C15 + static_cast<uint64_t>(cell);
+      const uint32_t square = head.hash * head.hash;
       for (size_t other = 0; other < row && !redundant && !head.is_equation; ++other) {
-        if (hashes[other] != hash && hashes[other] != -hash) continue;
+        if (squares[other] != square) continue;
         LinearSystem::Head& earlier = system.head(other);
         if (earlier.is_equation) continue;
-        if (IsMultiple(system.row(row), system.row(other), 1)) {
+        if (earlier.hash == head.hash && IsMultiple(system.row(row), system.row(other), 1)) {
           redundant = true;
           if (std::pair(head.constant, head.causes) < std::pair(earlier.constant, earlier.causes)) {
             earlier = head;
@@ -114,19 +118,24 @@ class Omega {
           const Int slack = head.constant + earlier.constant;
           if (slack < 0) return head.causes | earlier.causes;
           if (slack == 0) {
-            earlier = {earlier.constant, head.causes | earlier.causes, true};
-            redundant = true;
+            earlier.causes |= head.causes;
+            earlier.is_equation = redundant = true;
           }
         }
       }
       if (redundant) {
         system.Remove(row);
       } else {
-        hashes.push_back(hash);
-        ++row;
+        squares[row++] = square;
       }
     }
     return std::nullopt;
+  }
+
+  static uint32_t HashOfRow(std::span<const int64_t> cells) {
+    uint32_t hash = 0;
+    for (const int64_t cell : cells) hash = hash * 0x9E3779B1 + static_cast<uint32_t>(cell);
+    return hash;
   }
 
   static int64_t Reduce(std::span<int64_t> cells) {
@@ -180,6 +189,7 @@ class Omega {
       LinearSystem::Head& head = system.head(row);
       head.constant = Plus(head.constant, Times(-weight, shift.head(0).constant));
       head.causes |= causes;
+      head.hash = 0;
     }
     const Feasibility result = Solve(std::move(system));
     if (result.feasible) {
@@ -192,28 +202,22 @@ class Omega {
   // Prefers a column whose elimination is exact, and then one that adds the fewest rows, which
   // it also counts.
   static std::pair<size_t, int64_t> ChooseColumn(const LinearSystem& system) {
-    struct Tally {
-      int64_t count[2] = {0, 0};
-      int64_t greatest[2] = {0, 0};
-    };
-    absl::InlinedVector<Tally, 32> tallies(system.width());
-    for (size_t row = 0; row < system.size(); ++row) {
-      const std::span<const int64_t> cells = system.row(row);
-      for (size_t column = 0; column < cells.size(); ++column) {
-        if (cells[column] == 0) continue;
-        const size_t side = cells[column] > 0 ? 0 : 1;
-        ++tallies[column].count[side];
-        tallies[column].greatest[side] =
-            std::max(tallies[column].greatest[side], std::abs(cells[column]));
-      }
-    }
     size_t best = 0;
     std::pair<bool, int64_t> least = {true, INT64_MAX};
-    for (size_t column = 0; column < tallies.size(); ++column) {
-      const auto& [count, greatest] = tallies[column];
-      if (count[0] + count[1] == 0) continue;
-      const std::pair cost(std::min(greatest[0], greatest[1]) > 1,
-                           count[0] * count[1] - count[0] - count[1]);
+    for (size_t column = 0; column < system.width(); ++column) {
+      int64_t lower = 0;
+      int64_t upper = 0;
+      int64_t greatest = 0;
+      int64_t smallest = 0;
+      for (size_t row = 0; row < system.size(); ++row) {
+        const int64_t cell = system.row(row)[column];
+        lower += cell > 0 ? 1 : 0;
+        upper += cell < 0 ? 1 : 0;
+        greatest = std::max(greatest, cell);
+        smallest = std::min(smallest, cell);
+      }
+      if (lower + upper == 0) continue;
+      const std::pair cost(greatest > 1 && smallest < -1, lower * upper - lower - upper);
       if (cost < least) {
         least = cost;
         best = column;

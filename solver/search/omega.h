@@ -24,6 +24,8 @@ class LinearSystem {
     Int constant;
     Causes causes;
     bool is_equation;
+    // Not 0 only if the coefficients have no common divisor. Opposite rows have opposite hashes.
+    uint32_t hash = 0;
   };
 
   explicit LinearSystem(size_t width, size_t expected_rows = 0) : width_(width) {

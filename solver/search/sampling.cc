@@ -9,7 +9,7 @@ namespace {
 class Sampler {
  public:
   Sampler(const Problem& problem, const Tape& tape, uint64_t seed)
-      : constants_(tape.Constants()), state_(seed * 0x2545F4914F6CDD1D) {
+      : constants_(tape.constants()), state_(seed * 0x2545F4914F6CDD1D) {
     for (const Id symbol : tape.unknowns()) ranges_.push_back(problem.graph.ValuesOf(symbol));
     latest_ =
         static_cast<size_t>(std::ranges::max_element(tape.unknowns()) - tape.unknowns().begin());
@@ -71,7 +71,7 @@ class Sampler {
 
   static constexpr Int kLargest = INT64_MAX;
 
-  std::vector<Int> constants_;
+  std::span<const Int> constants_;
   absl::InlinedVector<ValueSet, 8> ranges_;
   uint64_t state_;
   size_t latest_;

@@ -8,25 +8,19 @@
 namespace dimsat::internal {
 namespace {
 
-Polynomial DivAtom(TermStore& terms, const Polynomial& dividend, const Polynomial& divisor) {
-  const std::array operands = {Intern(terms, dividend), Intern(terms, divisor)};
-  return Polynomial::Single(terms.Intern(Kind::kDiv, operands));
-}
-
-// Moves the multiples of `divisor` out of `dividend` and returns their quotient.
-Polynomial TakeMultiples(Polynomial& dividend, Int divisor) {
-  Polynomial quotient = Polynomial::Number(FloorQuotient(dividend.constant, divisor));
-  dividend.constant -= quotient.constant * divisor;
-  size_t kept = 0;
-  for (const Summand& summand : dividend.summands) {
-    if (Magnitude(summand.coefficient) >= divisor && Divides(divisor, summand.coefficient)) {
-      quotient.summands.push_back({summand.monomial, summand.coefficient / divisor});
-    } else {
-      dividend.summands[kept++] = summand;
-    }
-  }
-  dividend.summands.erase(dividend.summands.begin() + kept, dividend.summands.end());
-  return quotient;
+// Moves the multiples of `divisor` out of `dividend`, and adds their quotient to `sum` with `sign`.
+void TakeMultiples(Polynomial& dividend, Int divisor, Int sign, Polynomial& sum) {
+  const Int whole = FloorQuotient(dividend.constant, divisor);
+  dividend.constant -= whole * divisor;
+  sum.Add(sign * whole);
+  auto& summands = dividend.summands;
+  const auto moves = [&](const Summand& summand) {
+    if (Magnitude(summand.coefficient) < divisor || !Divides(divisor, summand.coefficient))
+      return false;
+    sum.Add(Summand{summand.monomial, sign * FloorQuotient(summand.coefficient, divisor)});
+    return true;
+  };
+  summands.erase(std::remove_if(summands.begin(), summands.end(), moves), summands.end());
 }
 
 // (x // c + y) // d is (x + c * y) // (c * d). With two inner quotients neither form is simpler.
@@ -45,24 +39,6 @@ bool MergeInnerQuotient(TermStore& terms, Polynomial& dividend, Int& divisor) {
   if (inner.coefficient < 0) dividend.Add(inner_divisor - 1);
   divisor = Times(divisor, inner_divisor);
   return true;
-}
-
-// The atom that remains has a dividend that leads positive, with a constant in [0, divisor).
-Polynomial DivByConstant(TermStore& terms, Polynomial dividend, Int divisor) {
-  if (divisor < 0) return DivByConstant(terms, -std::move(dividend), -divisor);
-  Polynomial quotient = TakeMultiples(dividend, divisor);
-  if (dividend.is_number()) return quotient;
-  const Int common = Gcd(dividend.Content(), divisor);
-  dividend.Shrink(common);
-  divisor /= common;
-  if (MergeInnerQuotient(terms, dividend, divisor)) {
-    quotient.Add(DivByConstant(terms, std::move(dividend), divisor));
-  } else if (dividend.leads_negative()) {
-    quotient.Add(DivByConstant(terms, -std::move(dividend) + (divisor - 1), divisor), -1);
-  } else {
-    quotient.Add(DivAtom(terms, dividend, Polynomial::Number(divisor)));
-  }
-  return quotient;
 }
 
 // Divides both sides by `factor`, if it divides both.
@@ -84,15 +60,43 @@ std::optional<Int> ConstantDivisor(const TermStore& terms, Id term) {
   return divisor.is_number() ? std::optional(divisor.constant) : std::nullopt;
 }
 
+// The atom that remains has a dividend that leads positive, with a constant in [0, divisor).
+void DivideByNumber(TermStore& terms, Polynomial& dividend, Int divisor) {
+  if (divisor < 0) dividend.Scale(-1);
+  divisor = Magnitude(divisor);
+  Polynomial quotient;
+  for (Int sign = 1;;) {
+    TakeMultiples(dividend, divisor, sign, quotient);
+    if (dividend.is_number()) break;
+    const Int common = dividend.Content(divisor);
+    dividend.Shrink(common);
+    divisor = FloorQuotient(divisor, common);
+    if (MergeInnerQuotient(terms, dividend, divisor)) continue;
+    if (!dividend.leads_negative()) {
+      const std::array operands = {Intern(terms, dividend), terms.Number(divisor)};
+      quotient.Add(Summand{terms.Intern(Kind::kDiv, operands), sign});
+      break;
+    }
+    dividend.Scale(-1).Add(divisor - 1);
+    sign = -sign;
+  }
+  dividend = std::move(quotient);
+}
+
 Polynomial MakeDiv(TermStore& terms, Polynomial dividend, const Polynomial& divisor) {
   if (divisor.is_zero() || dividend.is_zero()) return {};
-  if (divisor.is_number()) return DivByConstant(terms, std::move(dividend), divisor.constant);
-  const Int divisor_content = Gcd(divisor.Content(), divisor.constant);
-  const Int common = Gcd(dividend.Content(), divisor_content);
+  if (divisor.is_number()) {
+    DivideByNumber(terms, dividend, divisor.constant);
+    return dividend;
+  }
+  const Int divisor_content = divisor.Content(divisor.constant);
+  const Int common = dividend.Content(divisor_content);
   const Int sign = divisor.leads_negative() ? -1 : 1;
   // Unlike a constant divisor, one of unknown sign allows no rounding of the dividend's constant.
   const Int exact = Gcd(common, dividend.constant) * sign;
-  return DivAtom(terms, dividend.Shrink(exact), Polynomial(divisor).Shrink(exact));
+  const std::array operands = {Intern(terms, dividend.Shrink(exact)),
+                               Intern(terms, Polynomial(divisor).Shrink(exact))};
+  return Polynomial::Single(terms.Intern(Kind::kDiv, operands));
 }
 
 bool CancelFactors(TermStore& terms, Polynomial& dividend, Polynomial& divisor) {

@@ -1,6 +1,7 @@
 #include "terms/integer.h"
 
 #include <cmath>
+#include <utility>
 
 #include "absl/numeric/int128.h"
 #include "absl/strings/str_format.h"
@@ -38,6 +39,29 @@ std::string_view Describe(Fault fault) {
       return "a function is not declared, or is declared otherwise";
   }
   return "";
+}
+
+Int SaturatingProductOfWide(Int a, Int b) {
+  const bool cannot_wrap =
+      (Fits64(a) && Fits64(b)) || a == 0 || Magnitude(b) <= kIntLimit / Magnitude(a);
+  if (cannot_wrap && InLimit(a * b)) return a * b;
+  return (a < 0) == (b < 0) ? kIntLimit : -kIntLimit;
+}
+
+Int FloorQuotientOfWide(Int a, Int b) {
+  const Int quotient = a / b;
+  return (a < 0) != (b < 0) && quotient * b != a ? quotient - 1 : quotient;
+}
+
+Int Gcd(Int a, Int b) {
+  a = Magnitude(a);
+  b = Magnitude(b);
+  if (a == 1 || b == 1) return 1;
+  while (b != 0 && !(Fits64(a) && Fits64(b))) a = std::exchange(b, a % b);
+  if (b == 0) return a;
+  auto x = static_cast<uint64_t>(a);
+  for (auto y = static_cast<uint64_t>(b); y != 0;) x = std::exchange(y, x % y);
+  return x;
 }
 
 float Float32Factor(Int numerator, Int denominator) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <numeric>
 #include <string>
 
 #include "dimsat/dim.h"
@@ -34,47 +33,42 @@ inline Int Checked(Int a) {
   return a;
 }
 
+// Nearly all numbers are small, so the work on the others is kept out of line.
+Int SaturatingProductOfWide(Int a, Int b);
+Int FloorQuotientOfWide(Int a, Int b);
+
+inline bool MultiplyIn64(Int a, Int b, int64_t& product) {
+  return Fits64(a) && Fits64(b) &&
+         !__builtin_mul_overflow(static_cast<int64_t>(a), static_cast<int64_t>(b), &product);
+}
+
 // The product, or kIntLimit with the product's sign.
 inline Int SaturatingProduct(Int a, Int b) {
-  Int product = 0;
-  if (Fits64(a) && Fits64(b)) {
-    product = Int{static_cast<int64_t>(a)} * static_cast<int64_t>(b);
-  } else if (a != 0 && Magnitude(b) > kIntLimit / Magnitude(a)) {
-    product = kIntLimit;
-  } else {
-    product = a * b;
-  }
-  if (InLimit(product)) return product;
-  return (a < 0) == (b < 0) ? kIntLimit : -kIntLimit;
+  int64_t product = 0;
+  return MultiplyIn64(a, b, product) ? product : SaturatingProductOfWide(a, b);
 }
 
 inline Int Plus(Int a, Int b) { return Checked(a + b); }
-inline Int Times(Int a, Int b) { return Checked(SaturatingProduct(a, b)); }
+inline Int Times(Int a, Int b) {
+  int64_t product = 0;
+  return MultiplyIn64(a, b, product) ? product : Checked(SaturatingProductOfWide(a, b));
+}
 
 // Rounds down. `b` is not 0.
 inline Int FloorQuotient(Int a, Int b) {
   if (b == 1) return a;
-  const Int quotient =
-      Fits64(a) && Fits64(b) && b != -1 ? static_cast<int64_t>(a) / static_cast<int64_t>(b) : a / b;
-  return (a < 0) != (b < 0) && quotient * b != a ? quotient - 1 : quotient;
+  if (b == -1) return -a;
+  if (!Fits64(a) || !Fits64(b) || b < 0) return FloorQuotientOfWide(a, b);
+  const auto dividend = static_cast<int64_t>(a);
+  const auto divisor = static_cast<int64_t>(b);
+  return dividend / divisor - (dividend % divisor < 0 ? 1 : 0);
 }
 
 inline Int CeilQuotient(Int a, Int b) { return -FloorQuotient(-a, b); }
 inline Int FloorRemainder(Int a, Int b) { return a - FloorQuotient(a, b) * b; }
 inline bool Divides(Int divisor, Int a) { return FloorRemainder(a, divisor) == 0; }
 
-inline Int Gcd(Int a, Int b) {
-  a = Magnitude(a);
-  b = Magnitude(b);
-  if (a == 1 || b == 1) return 1;
-  while (!Fits64(a) || !Fits64(b)) {
-    if (b == 0) return a;
-    const Int remainder = a % b;
-    a = b;
-    b = remainder;
-  }
-  return std::gcd(static_cast<int64_t>(a), static_cast<int64_t>(b));
-}
+Int Gcd(Int a, Int b);
 
 // The float32 nearest to numerator / denominator.
 float Float32Factor(Int numerator, Int denominator);

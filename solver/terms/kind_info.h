@@ -49,8 +49,8 @@ struct KindInfo {
 
   // The normal form.
   Id (*make)(TermStore& terms, std::span<const Id> operands) = nullptr;
-  // Optional: the same, for operands that need not become terms.
-  Polynomial (*make_from_sums)(TermStore& terms, std::span<const Polynomial> operands) = nullptr;
+  // Optional: the same, for two operands that need not become terms. It replaces the first.
+  void (*make_from_sums)(TermStore& terms, Polynomial& first, const Polynomial& second) = nullptr;
 
   // The meaning, which is total. A predicate is 0 or 1.
   Int (*evaluate)(std::span<const Int> operands) = nullptr;

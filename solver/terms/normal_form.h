@@ -11,14 +11,14 @@ namespace dimsat::internal {
 
 // Total floor division: 0 where `divisor` is 0.
 Polynomial MakeDiv(TermStore& terms, Polynomial dividend, const Polynomial& divisor);
+// The same in place. `divisor` is not 0.
+void DivideByNumber(TermStore& terms, Polynomial& dividend, Int divisor);
 // Cancels what a divisor that is not 0 allows. Where it is 0, the value is arbitrary.
 Polynomial MakeDivByNonZero(TermStore& terms, Polynomial dividend, Polynomial divisor);
 
 // Divides both by the factors that they share. False if they share none.
 bool CancelFactors(TermStore& terms, Polynomial& dividend, Polynomial& divisor);
 
-// `kind` is kMin or kMax.
-Polynomial MakeExtremum(TermStore& terms, Kind kind, std::span<const Polynomial> operands);
 Id MakeSelect(TermStore& terms, Id condition, Id if_true, Id if_false);
 
 Id MakeNonNegative(TermStore& terms, Polynomial value);

@@ -68,7 +68,7 @@ void ApplyMod(TermStore& terms, Operands x) {
 }
 
 void ApplyAbs(TermStore& terms, Operands x) {
-  x[0].number = MakeExtremum(terms, Kind::kMax, std::array{x[0].number, -x[0].number});
+  InfoOf(Kind::kMax).make_from_sums(terms, x[0].number, -x[0].number);
 }
 
 void ApplySelect(TermStore& terms, Operands x) {
@@ -95,11 +95,7 @@ void ApplyJunction(TermStore& terms, Operands x) {
 }
 
 void ApplyAtom(TermStore& terms, const KindInfo& kind, Operands x) {
-  if (kind.make_from_sums != nullptr) {
-    x[0].number =
-        kind.make_from_sums(terms, std::array{std::move(x[0].number), std::move(x[1].number)});
-    return;
-  }
+  if (kind.make_from_sums != nullptr) return kind.make_from_sums(terms, x[0].number, x[1].number);
   Ids operands;
   for (const Operand& operand : x) operands.push_back(Intern(terms, operand.number));
   x[0].number = Expand(terms, kind.make(terms, operands));
@@ -154,9 +150,12 @@ OperatorTable DescribeOperators() {
   return all;
 }
 
-Operand Operand::Of(const TermStore& terms, Partial partial) {
-  if (terms[partial.term].is_predicate()) return {{}, partial.term, partial.defined};
-  return {Expand(terms, partial.term), kNoTerm, partial.defined};
+Operand::Operand(const TermStore& terms, Partial partial) : defined(partial.defined) {
+  if (terms[partial.term].is_predicate()) {
+    truth = partial.term;
+  } else {
+    number.Assign(terms[partial.term]);
+  }
 }
 
 Partial Operand::Finish(TermStore& terms) const {
@@ -172,6 +171,19 @@ void Apply(TermStore& terms, Op op, std::span<Operand> operands, Remainders rema
     return ApplyAtom(terms, *info.kind, operands);
   }
   info.apply(terms, operands);
+}
+
+bool ApplyToNumber(TermStore& terms, Op op, Polynomial& a, Int b) {
+  if (op == Op::kAdd || op == Op::kSubtract) {
+    a.Add(op == Op::kAdd ? b : -b);
+  } else if (op == Op::kMultiply) {
+    a.Scale(b);
+  } else if (op == Op::kFloorDiv && b != 0) {
+    DivideByNumber(terms, a, b);
+  } else {
+    return false;
+  }
+  return true;
 }
 
 }  // namespace internal

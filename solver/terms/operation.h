@@ -19,12 +19,14 @@ struct Partial {
 
 // A Partial under construction. Intermediate sums are never interned.
 struct Operand {
+  explicit Operand(Int value = 0) { number.constant = value; }
+  Operand(const TermStore& terms, Partial partial);
+
+  Partial Finish(TermStore& terms) const;
+
   Polynomial number;
   Id truth = kNoTerm;  // Set instead of `number` for a predicate.
   Id defined = kTrue;
-
-  static Operand Of(const TermStore& terms, Partial partial);
-  Partial Finish(TermStore& terms) const;
 };
 
 // How tightly a piece of text holds together.
@@ -64,5 +66,8 @@ enum class Remainders : uint8_t { kExpanded, kWhole };
 // of a kCall start with the function's index.
 void Apply(TermStore& terms, Op op, std::span<Operand> operands,
            Remainders remainders = Remainders::kExpanded);
+// A quicker Apply for the commonest operators, whose second operand is the number `b`. False, and
+// nothing done, for the others.
+bool ApplyToNumber(TermStore& terms, Op op, Polynomial& a, Int b);
 
 }  // namespace dimsat::internal

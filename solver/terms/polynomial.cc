@@ -1,11 +1,28 @@
 #include "terms/polynomial.h"
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 #include <utility>
 
+#include "absl/container/fixed_array.h"
+
 namespace dimsat::internal {
 namespace {
+
+// `monomial` belongs at `place` or after it. Moves `place` there.
+inline void AddFrom(size_t& place, Summands& summands, Id monomial, Int coefficient) {
+  while (place < summands.size() && summands[place].monomial < monomial) ++place;
+  if (place == summands.size()) {
+    summands.push_back({monomial, coefficient});
+  } else if (summands[place].monomial != monomial) {
+    summands.insert(summands.begin() + place, {monomial, coefficient});
+  } else if (summands[place].coefficient == -coefficient) {
+    summands.erase(summands.begin() + place);
+  } else {
+    summands[place].coefficient = Plus(summands[place].coefficient, coefficient);
+  }
+}
 
 Id MonomialOf(TermStore& terms, const Ids& atoms) {
   if (atoms.size() > kMaxDegree) throw LimitExceeded{Fault::kTooManyTerms};
@@ -31,7 +48,7 @@ Summand Leading(const TermStore& terms, const Polynomial& polynomial) {
 
 // Divides out the content and the common monomial, and returns them.
 Summand MakePrimitive(TermStore& terms, Polynomial& polynomial) {
-  const Int content = Gcd(polynomial.Content(), polynomial.constant);
+  const Int content = polynomial.Content(polynomial.constant);
   const Id monomial = CommonMonomial(terms, polynomial);
   polynomial.Shrink(content);
   if (monomial != kOneTerm) {
@@ -80,35 +97,28 @@ Int Polynomial::CoefficientOf(Id monomial) const {
   return 0;
 }
 
-Int Polynomial::Content() const {
-  Int content = 0;
-  for (const Summand& summand : summands) content = Gcd(content, summand.coefficient);
+Int Polynomial::Content(Int also) const {
+  Int content = Magnitude(also);
+  for (size_t i = 0; i < summands.size() && content != 1; ++i)
+    content = Gcd(content, summands[i].coefficient);
   return content;
 }
 
 Polynomial& Polynomial::Add(const Polynomial& other, Int scale) {
   if (scale == 0) return *this;
   constant = Plus(constant, Times(other.constant, scale));
-  size_t at = 0;
-  for (const Summand& summand : other.summands) {
-    const Int scaled = Times(summand.coefficient, scale);
-    while (at < summands.size() && summands[at].monomial < summand.monomial) ++at;
-    if (at == summands.size()) {
-      summands.push_back({summand.monomial, scaled});
-    } else if (summands[at].monomial != summand.monomial) {
-      summands.insert(summands.begin() + at, {summand.monomial, scaled});
-    } else if (summands[at].coefficient == -scaled) {
-      summands.erase(summands.begin() + at);
-    } else {
-      summands[at].coefficient = Plus(summands[at].coefficient, scaled);
-    }
-  }
+  size_t place = 0;
+  for (const Summand& summand : other.summands)
+    AddFrom(place, summands, summand.monomial, Times(summand.coefficient, scale));
   if (summands.size() > kMaxSummands) throw LimitExceeded{Fault::kTooManyTerms};
   return *this;
 }
 
-Polynomial& Polynomial::Add(Int value) {
-  constant = Plus(constant, value);
+Polynomial& Polynomial::Add(const Summand& summand) {
+  size_t place =
+      summands.empty() || summands.back().monomial < summand.monomial ? summands.size() : 0;
+  AddFrom(place, summands, summand.monomial, summand.coefficient);
+  if (summands.size() > kMaxSummands) throw LimitExceeded{Fault::kTooManyTerms};
   return *this;
 }
 
@@ -120,6 +130,7 @@ Polynomial& Polynomial::Scale(Int factor) {
 }
 
 Polynomial& Polynomial::Shrink(Int divisor) {
+  if (divisor == 1) return *this;
   for (Summand& summand : summands) {
     summand.coefficient = FloorQuotient(summand.coefficient, divisor);
   }
@@ -127,32 +138,38 @@ Polynomial& Polynomial::Shrink(Int divisor) {
   return *this;
 }
 
+void Polynomial::Assign(const Term& term) {
+  const bool is_sum = term.kind == Kind::kSum;
+  constant = is_sum ? term.constant : 0;
+  summands.erase(summands.begin(), summands.end());
+  if (!is_sum) return summands.push_back({term.id, 1});
+  for (size_t i = 0; i < term.operand_count; ++i)
+    summands.push_back({term.operand(i), term.coefficients[i]});
+}
+
 Polynomial Expand(const TermStore& terms, Id term) {
-  const Term& sum = terms[term];
   Polynomial polynomial;
-  if (sum.kind != Kind::kSum) {
-    polynomial.summands.push_back({term, 1});
-    return polynomial;
-  }
-  polynomial.constant = sum.constant;
-  for (size_t i = 0; i < sum.operand_count; ++i) {
-    polynomial.summands.push_back({sum.operand(i), sum.coefficients[i]});
-  }
+  polynomial.Assign(terms[term]);
   return polynomial;
 }
 
-Id Intern(TermStore& terms, const Polynomial& polynomial) {
-  if (polynomial.constant == 0 && polynomial.summands.size() == 1 &&
-      polynomial.summands[0].coefficient == 1) {
-    return polynomial.summands[0].monomial;
+Id InternSum(TermStore& terms, std::span<const Summand> summands, Int constant) {
+  if (constant == 0 && summands.size() == 1 && summands[0].coefficient == 1)
+    return summands[0].monomial;
+  absl::FixedArray<Id, 16> monomials(summands.size());
+  absl::FixedArray<Int, 16> coefficients(summands.size());
+  for (size_t i = 0; i < summands.size(); ++i) {
+    monomials[i] = summands[i].monomial;
+    coefficients[i] = summands[i].coefficient;
   }
-  Ids monomials;
-  absl::InlinedVector<Int, 6> coefficients;
-  for (const Summand& summand : polynomial.summands) {
-    monomials.push_back(summand.monomial);
-    coefficients.push_back(summand.coefficient);
-  }
-  return terms.Intern(Kind::kSum, monomials, coefficients, polynomial.constant);
+  return terms.Intern(Kind::kSum, monomials, coefficients, constant);
+}
+
+Id WithConstant(TermStore& terms, Id term, Int constant) {
+  const Term& sum = terms[term];
+  if (sum.kind != Kind::kSum) return InternSum(terms, std::array{Summand{term, 1}}, constant);
+  if (constant == 0 && sum.operand_count == 1 && sum.coefficients[0] == 1) return sum.operand(0);
+  return terms.Intern(Kind::kSum, sum.operands(), {sum.coefficients, sum.operand_count}, constant);
 }
 
 std::span<const Id> AtomsOf(const TermStore& terms, Id monomial) {

@@ -17,8 +17,10 @@ struct Summand {
   bool operator==(const Summand&) const = default;
 };
 
+using Summands = absl::InlinedVector<Summand, 4>;
+
 struct Polynomial {
-  absl::InlinedVector<Summand, 4> summands;  // Sorted by monomial; no coefficient is 0.
+  Summands summands;  // Sorted by monomial; no coefficient is 0.
   Int constant = 0;
 
   static Polynomial Number(Int value) { return {{}, value}; }
@@ -32,11 +34,18 @@ struct Polynomial {
   // Summands, with the constant if it is not 0.
   size_t length() const { return summands.size() + (constant != 0 ? 1 : 0); }
   Int CoefficientOf(Id monomial) const;
-  // The greatest common divisor of the coefficients, without the constant.
-  Int Content() const;
+  // The greatest common divisor of the coefficients and `also`, without the constant.
+  Int Content(Int also = 0) const;
 
+  // `term` is not a predicate.
+  void Assign(const Term& term);
   Polynomial& Add(const Polynomial& other, Int scale = 1);
-  Polynomial& Add(Int value);
+  // Its monomial is not kOneTerm, nor its coefficient 0.
+  Polynomial& Add(const Summand& summand);
+  Polynomial& Add(Int value) {
+    constant = Plus(constant, value);
+    return *this;
+  }
   Polynomial& Scale(Int factor);
   // `divisor` divides the content. The constant is rounded down.
   Polynomial& Shrink(Int divisor);
@@ -57,7 +66,12 @@ inline Polynomial Isolate(const Polynomial& zero, Id monomial) {
 }
 
 Polynomial Expand(const TermStore& terms, Id term);
-Id Intern(TermStore& terms, const Polynomial& polynomial);
+Id InternSum(TermStore& terms, std::span<const Summand> summands, Int constant);
+inline Id Intern(TermStore& terms, const Polynomial& polynomial) {
+  return InternSum(terms, polynomial.summands, polynomial.constant);
+}
+// `term` as a sum, with another constant.
+Id WithConstant(TermStore& terms, Id term, Int constant);
 
 // A monomial's atoms, sorted, with repeats.
 std::span<const Id> AtomsOf(const TermStore& terms, Id monomial);

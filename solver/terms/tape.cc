@@ -38,9 +38,8 @@ Tape::Tape(const TermStore& terms, std::span<const Id> roots) {
   absl::flat_hash_map<Id, uint32_t> compiled(kUsualSize);
   steps_.reserve(kUsualSize);
   inputs_.reserve(kUsualSize);
-  roots_.reserve(roots.size());
+  values_.reserve(kUsualSize);
   for (const Id root : roots) roots_.push_back(Compile(terms, root, compiled));
-  values_.resize(steps_.size());
 }
 
 uint32_t Tape::Compile(const TermStore& terms, Id id, absl::flat_hash_map<Id, uint32_t>& compiled) {
@@ -49,7 +48,17 @@ uint32_t Tape::Compile(const TermStore& terms, Id id, absl::flat_hash_map<Id, ui
   absl::InlinedVector<uint32_t, 8> operands;
   for (const Id operand : term.operands()) operands.push_back(Compile(terms, operand, compiled));
 
-  Step step{term.constant, static_cast<uint32_t>(inputs_.size()), term.operand_count, term.kind};
+  const auto output = static_cast<uint32_t>(values_.size());
+  values_.push_back(term.constant);
+  compiled.emplace(id, output);
+  if (term.kind == Kind::kSum && Magnitude(term.constant) > 1)
+    constants_.push_back(Magnitude(term.constant));
+  if (term.is_number()) return output;
+
+  const KindInfo& info = InfoOf(term.kind);
+  Step step{term.constant,      info.evaluate, static_cast<uint32_t>(inputs_.size()),
+            term.operand_count, output,        term.kind,
+            info.is_lazy};
   for (size_t i = 0; i < operands.size(); ++i) {
     inputs_.push_back({term.kind == Kind::kSum ? term.coefficients[i] : 1, operands[i]});
   }
@@ -62,17 +71,22 @@ uint32_t Tape::Compile(const TermStore& terms, Id id, absl::flat_hash_map<Id, ui
   }
   if (operands.size() > gathered_.size()) gathered_.resize(std::max<size_t>(operands.size(), 8));
   steps_.push_back(step);
-  return compiled[id] = static_cast<uint32_t>(steps_.size() - 1);
+  return output;
 }
 
-std::vector<Int> Tape::Constants() const {
-  std::vector<Int> constants;
-  for (const Step& step : steps_) {
-    if (step.kind == Kind::kSum && Magnitude(step.constant) > 1) {
-      constants.push_back(Magnitude(step.constant));
+inline Int Tape::SumAt(const Step& step) const {
+  Int sum = step.constant;
+  for (const Input& input : std::span(inputs_).subspan(step.first_input, step.input_count)) {
+    int64_t small = 0;
+    if (MultiplyIn64(input.coefficient, values_[input.value], small)) {
+      sum += small;
+      continue;
     }
+    const Int product = SaturatingProductOfWide(input.coefficient, values_[input.value]);
+    sum += product;
+    if (!InLimit(product) || !InLimit(sum)) return kOverflowed;
   }
-  return constants;
+  return OrOverflowed(sum);
 }
 
 // The operands are in gathered_.
@@ -97,28 +111,26 @@ Int Tape::CallValue(const Step& step, std::span<const Int> values, Binding& call
 
 void Tape::Run(std::span<const Int> values, Binding* calls) {
   if (!own_calls_.empty()) own_calls_.clear();
-  for (size_t index = 0; index < steps_.size(); ++index) {
-    const Step& step = steps_[index];
-    const std::span<const Input> inputs(inputs_.data() + step.first_input, step.input_count);
-    Int value = step.constant;
+  Int* const gathered = gathered_.data();
+  for (const Step& step : steps_) {
+    Int& value = values_[step.output];
     if (step.kind == Kind::kSymbol) {
       value = values[static_cast<size_t>(step.constant)];
     } else if (step.kind == Kind::kSum) {
-      for (const Input& input : inputs) {
-        const Int product = SaturatingProduct(input.coefficient, values_[input.step]);
-        value += product;
-        if (!InLimit(product) || !InLimit(value)) {
-          value = kOverflowed;
-          break;
-        }
-      }
+      value = SumAt(step);
     } else {
-      for (size_t i = 0; i < inputs.size(); ++i) gathered_[i] = values_[inputs[i].step];
-      value = step.kind == Kind::kCall
-                  ? CallValue(step, values, calls != nullptr ? *calls : own_calls_)
-                  : Compute(step.kind, {gathered_.data(), inputs.size()});
+      bool overflowed = false;
+      for (size_t i = 0; i < step.input_count; ++i) {
+        gathered[i] = values_[inputs_[step.first_input + i].value];
+        overflowed |= gathered[i] == kOverflowed;
+      }
+      if (step.kind == Kind::kCall) {
+        value = CallValue(step, values, calls != nullptr ? *calls : own_calls_);
+      } else {
+        value =
+            overflowed && !step.is_lazy ? kOverflowed : step.evaluate({gathered, step.input_count});
+      }
     }
-    values_[index] = value;
   }
 }
 

@@ -29,9 +29,9 @@ class Tape {
   // functions that have no evaluator.
   std::span<const Id> unknowns() const { return unknowns_; }
   // How many terms a run computes.
-  size_t size() const { return steps_.size(); }
+  size_t size() const { return values_.size(); }
   // The constants that occur in the roots, for the sampler to try.
-  std::vector<Int> Constants() const;
+  std::span<const Int> constants() const { return constants_; }
 
   // The value given for a call counts only if `calls`, or else an earlier call in this run, has
   // none for those arguments. It is then added to `calls`, unless it is out of range.
@@ -41,29 +41,35 @@ class Tape {
   const std::string& lacked() const { return lacked_; }
 
  private:
+  // Numbers take no step: their values are in place from the start.
   struct Step {
     Int constant;  // For an unknown, its place in unknowns().
+    Int (*evaluate)(std::span<const Int>);
     uint32_t first_input;
     uint32_t input_count;
+    uint32_t output;
     Kind kind;
+    bool is_lazy;
   };
   struct Input {
     Int coefficient;
-    uint32_t step;
+    uint32_t value;
   };
 
   uint32_t Compile(const TermStore& terms, Id id, absl::flat_hash_map<Id, uint32_t>& compiled);
+  Int SumAt(const Step& step) const;
   Int CallValue(const Step& step, std::span<const Int> values, Binding& calls);
 
   std::vector<Step> steps_;
   std::vector<Input> inputs_;
-  std::vector<uint32_t> roots_;
+  absl::InlinedVector<uint32_t, 8> roots_;
   Ids unknowns_;
+  absl::InlinedVector<Int, 16> constants_;
   std::vector<std::shared_ptr<const UserFunction>> functions_;
   Binding own_calls_;
   std::string lacked_;
   std::vector<Int> values_;
-  std::vector<Int> gathered_;
+  absl::InlinedVector<Int, 8> gathered_;
 };
 
 }  // namespace dimsat::internal

@@ -1,6 +1,7 @@
 #include "terms/term_store.h"
 
 #include <algorithm>
+#include <bit>
 #include <functional>
 #include <utility>
 
@@ -15,15 +16,18 @@ constexpr uint32_t kSmallTree = 512;
 
 uint32_t HashOf(Kind kind, std::span<const Id> operands, std::span<const Int> coefficients,
                 Int constant) {
-  uint64_t hash = static_cast<uint64_t>(kind) + 1;
-  const auto mix = [&](uint64_t value) {
-    hash = (hash + value) * 0x9E3779B97F4A7C15;
-    hash ^= hash >> 29;
-  };
-  mix(0);
-  mix(static_cast<uint64_t>(constant));
-  for (const Id operand : operands) mix(operand);
-  for (const Int coefficient : coefficients) mix(static_cast<uint64_t>(coefficient));
+  constexpr uint64_t kOdd = 0x9E3779B97F4A7C15;
+  uint64_t hash = (static_cast<uint64_t>(constant) * kOdd + static_cast<uint64_t>(kind) + 1) * kOdd;
+  for (size_t i = 0; i < operands.size(); ++i) {
+    const uint64_t coefficient = coefficients.empty() ? 0 : static_cast<uint64_t>(coefficients[i]);
+    hash = (std::rotl(hash, 29) + coefficient * kOdd + operands[i]) * kOdd;
+  }
+  return static_cast<uint32_t>(hash >> 32);
+}
+
+uint32_t HashOfName(std::string_view name) {
+  uint64_t hash = 0;
+  for (const char c : name) hash = (hash + static_cast<unsigned char>(c)) * 0x9E3779B97F4A7C15;
   return static_cast<uint32_t>(hash >> 32);
 }
 
@@ -58,52 +62,74 @@ Id TermStore::Intern(Kind kind, std::span<const Id> operands, std::span<const In
   }
 
   if (operands.size() > kMaxSummands) throw LimitExceeded{Fault::kTooManyTerms};
-  Term term{.constant = constant,
-            .hash = hash,
-            .operand_count = static_cast<uint32_t>(operands.size()),
-            .size = 1,
-            .id = static_cast<Id>(terms_.size()),
-            .kind = kind};
-  if (kind == Kind::kSymbol) term.symbol_filter = uint64_t{1} << (constant % 64);
-  if (kind == Kind::kCall)
-    term.symbol_filter = uint64_t{1} << (63 - terms_[operands[0]]->constant % 64);
-  term.may_be_undefined =
+  Term& term = Start(kind, constant, hash, coefficients.size_bytes() + operands.size_bytes());
+  auto* const coefficient_data = reinterpret_cast<Int*>(&term + 1);
+  auto* const operand_data = reinterpret_cast<Id*>(coefficient_data + coefficients.size());
+  uint64_t symbol_filter = 0;
+  uint32_t size = 1;
+  int depth = 0;
+  bool may_be_undefined =
       (kind == Kind::kDiv || kind == Kind::kRemainder) && !terms_[operands[1]]->is_number();
-  term.is_nonlinear = term.may_be_undefined || kind == Kind::kProduct;
-  for (const Id id : operands) {
-    const Term& operand = *terms_[id];
-    term.is_nonlinear |= operand.is_nonlinear;
-    term.symbol_filter |= operand.symbol_filter;
-    term.may_be_undefined |= operand.may_be_undefined;
-    term.depth = std::max<uint16_t>(term.depth, operand.depth + 1);
-    term.size += operand.size;
-    if (term.size > kMaxTermSize) throw LimitExceeded{Fault::kTooLarge};
+  bool is_nonlinear = may_be_undefined || kind == Kind::kProduct;
+  if (kind == Kind::kCall) symbol_filter = uint64_t{1} << (63 - terms_[operands[0]]->constant % 64);
+  for (size_t i = 0; i < operands.size(); ++i) {
+    const Term& operand = *terms_[operand_data[i] = operands[i]];
+    if (!coefficients.empty()) coefficient_data[i] = coefficients[i];
+    is_nonlinear |= operand.is_nonlinear;
+    symbol_filter |= operand.symbol_filter;
+    may_be_undefined |= operand.may_be_undefined;
+    depth = std::max(depth, operand.depth + 1);
+    size += operand.size;
   }
-  if (term.depth > kMaxTermDepth) throw LimitExceeded{Fault::kTooDeep};
-
-  std::byte* memory = Allocate(sizeof(Term) + coefficients.size_bytes() + operands.size_bytes());
-  auto* coefficient_data = reinterpret_cast<Int*>(memory + sizeof(Term));
-  auto* operand_data = reinterpret_cast<Id*>(
-      std::uninitialized_copy(coefficients.begin(), coefficients.end(), coefficient_data));
-  std::uninitialized_copy(operands.begin(), operands.end(), operand_data);
-  term.coefficients = coefficient_data;
+  if (size > kMaxTermSize) throw LimitExceeded{Fault::kTooLarge};
+  if (depth > int{kMaxTermDepth}) throw LimitExceeded{Fault::kTooDeep};
   term.operand_data = operand_data;
-  terms_.push_back(new (memory) Term(term));
+  term.coefficients = coefficient_data;
+  term.symbol_filter = symbol_filter;
+  term.operand_count = static_cast<uint32_t>(operands.size());
+  term.size = size;
+  term.depth = static_cast<uint16_t>(depth);
+  term.is_nonlinear = is_nonlinear;
+  term.may_be_undefined = may_be_undefined;
+  return Enter(term, slot);
+}
+
+inline Term& TermStore::Start(Kind kind, Int constant, uint32_t hash, size_t list_bytes) {
+  return *new (Allocate(sizeof(Term) + list_bytes)) Term{
+      .constant = constant, .hash = hash, .size = 1, .id = static_cast<Id>(size()), .kind = kind};
+}
+
+inline Id TermStore::Enter(const Term& term, size_t slot) {
+  terms_.push_back(&term);
   table_[slot] = term.id;
   if (terms_.size() * 2 > table_.size()) Grow();
   return term.id;
 }
 
 Id TermStore::Declare(std::string name, Domain domain, Origin origin) {
-  const Id id = Intern(Kind::kSymbol, {}, {}, static_cast<Int>(symbols_.size()));
-  if (origin != Origin::kAuxiliary) symbol_ids_.emplace(name, id);
+  const size_t index = symbols_.size();
+  const uint32_t hash =
+      origin == Origin::kAuxiliary ? HashOf(Kind::kSymbol, {}, {}, index) : HashOfName(name);
+  const size_t mask = table_.size() - 1;
+  size_t slot = hash & mask;
+  while (table_[slot] != kNoTerm) slot = (slot + 1) & mask;
+  Term& term = Start(Kind::kSymbol, index, hash, 0);
+  term.symbol_filter = uint64_t{1} << (index % 64);
+  const Id id = Enter(term, slot);
   symbols_.push_back({std::move(name), id, domain, origin});
   return id;
 }
 
 std::optional<Id> TermStore::FindSymbol(std::string_view name) const {
-  const auto found = symbol_ids_.find(absl::string_view(name.data(), name.size()));
-  return found == symbol_ids_.end() ? std::nullopt : std::optional(found->second);
+  const uint32_t hash = HashOfName(name);
+  const size_t mask = table_.size() - 1;
+  for (size_t slot = hash & mask; table_[slot] != kNoTerm; slot = (slot + 1) & mask) {
+    const Term& term = *terms_[table_[slot]];
+    if (term.hash != hash || term.kind != Kind::kSymbol) continue;
+    const Symbol& found = symbol(term.id);
+    if (found.origin != Origin::kAuxiliary && found.name == name) return term.id;
+  }
+  return std::nullopt;
 }
 
 std::optional<Int> TermStore::FindFunction(std::string_view name) const {
@@ -156,25 +182,26 @@ void TermStore::Rewind(const Mark& mark) {
     while (table_[slot] != terms_.back()->id) slot = (slot + 1) & mask;
     table_[slot] = kNoTerm;
   }
-  for (; symbols_.size() > mark.symbols; symbols_.pop_back()) {
-    if (symbols_.back().origin != Origin::kAuxiliary) symbol_ids_.erase(symbols_.back().name);
-  }
+  symbols_.resize(mark.symbols);
   block_ = mark.block;
   used_ = mark.used;
   ++rewinds_;
 }
 
-std::byte* TermStore::Allocate(size_t bytes) {
+inline std::byte* TermStore::Allocate(size_t bytes) {
   bytes = (bytes + alignof(Term) - 1) / alignof(Term) * alignof(Term);
+  if (block_ == blocks_.size() || used_ + bytes > blocks_[block_].size) FindBlock(bytes);
+  return blocks_[block_].bytes.get() + std::exchange(used_, used_ + bytes);
+}
+
+[[gnu::noinline]] void TermStore::FindBlock(size_t bytes) {
   while (block_ < blocks_.size() && used_ + bytes > blocks_[block_].size) {
     ++block_;
     used_ = 0;
   }
-  if (block_ == blocks_.size()) {
-    const size_t size = std::max(bytes, kBlockBytes);
-    blocks_.push_back({std::make_unique_for_overwrite<std::byte[]>(size), size});
-  }
-  return blocks_[block_].bytes.get() + std::exchange(used_, used_ + bytes);
+  if (block_ < blocks_.size()) return;
+  const size_t size = std::max(bytes, kBlockBytes);
+  blocks_.push_back({std::make_unique_for_overwrite<std::byte[]>(size), size});
 }
 
 void TermStore::Grow() {

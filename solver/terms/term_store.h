@@ -39,7 +39,7 @@ struct Term {
   const Id* operand_data;
   const Int* coefficients;  // Of a sum.
   uint64_t symbol_filter;   // Bit (index % 64) of each symbol inside, and one for each function.
-  uint32_t hash;
+  uint32_t hash;            // For a symbol, that of its name.
   uint32_t operand_count;
   uint32_t size;
   Id id;
@@ -121,13 +121,16 @@ class TermStore {
   Interruption& interruption() { return interruption_; }
 
  private:
+  // Room for a term and its lists. It takes the next id, and stays unknown until it is entered.
+  Term& Start(Kind kind, Int constant, uint32_t hash, size_t list_bytes);
+  Id Enter(const Term& term, size_t slot);
   std::byte* Allocate(size_t bytes);
+  void FindBlock(size_t bytes);
   void Grow();
 
   std::vector<const Term*> terms_;
   std::vector<Id> table_;  // Open addressing, filled in id order so that Rewind can undo it.
   std::vector<Symbol> symbols_;
-  absl::flat_hash_map<std::string, Id> symbol_ids_;
   std::vector<std::shared_ptr<const UserFunction>> functions_;
 
   struct Block {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
@@ -14,10 +15,34 @@ namespace {
 
 using TokenKind = Token::Kind;
 
-bool IsDigit(char c) { return c >= '0' && c <= '9'; }
-bool IsWordCharacter(char c) { return absl::ascii_isalnum(c) || c == '_'; }
+// What a character says of the token that it starts.
+struct Start {
+  TokenKind kind;  // kEnd for white space.
+  Op op;
+  bool is_whole;  // The token has no further character.
+};
 
-Token NumberAt(std::string_view text, size_t offset) {
+constexpr Start Classify(char c) {
+  if (c == '(' || c == ')' || c == ',') return {TokenKind::kMark, Op::kNumber, true};
+  if (c == '+' || c == '%') return {TokenKind::kOperator, c == '+' ? Op::kAdd : Op::kMod, true};
+  if (c == ' ' || (c >= '\t' && c <= '\r')) return {TokenKind::kEnd};
+  if (c >= '0' && c <= '9') return {TokenKind::kInteger};
+  const bool is_letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
+  return {is_letter ? TokenKind::kWord : TokenKind::kMark};
+}
+
+constexpr auto kStarts = [] {
+  std::array<Start, 256> starts = {};
+  for (size_t c = 0; c < starts.size(); ++c) starts[c] = Classify(static_cast<char>(c));
+  return starts;
+}();
+
+Start StartOf(char c) { return kStarts[static_cast<unsigned char>(c)]; }
+bool IsSpace(char c) { return StartOf(c).kind == TokenKind::kEnd; }
+bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+bool IsWordCharacter(char c) { return StartOf(c).kind == TokenKind::kWord || IsDigit(c); }
+
+[[gnu::noinline]] Token NumberAt(std::string_view text, size_t offset) {
   size_t end = offset;
   bool is_decimal = false;
   for (; end < text.size(); ++end) {
@@ -33,7 +58,7 @@ Token NumberAt(std::string_view text, size_t offset) {
           offset};
 }
 
-Token WordAt(std::string_view text, size_t offset) {
+[[gnu::noinline]] Token WordAt(std::string_view text, size_t offset) {
   size_t end = offset;
   while (end < text.size() && IsWordCharacter(text[end])) ++end;
   const std::string_view word(&text[offset], end - offset);
@@ -41,6 +66,40 @@ Token WordAt(std::string_view text, size_t offset) {
   if (word == "or") return {TokenKind::kOperator, Op::kOr, word, offset};
   if (word == "not") return {TokenKind::kOperator, Op::kNot, word, offset};
   return {TokenKind::kWord, Op::kName, word, offset};
+}
+
+// An operator, a mark or a string that its first character does not settle.
+[[gnu::noinline]] Token SignAt(std::string_view text, size_t offset) {
+  const char c = text[offset];
+  const char next = offset + 1 < text.size() ? text[offset + 1] : '\0';
+  const auto mark = [&](size_t length, TokenKind kind = TokenKind::kMark) {
+    return Token{kind, Op::kNumber, {&text[offset], length}, offset};
+  };
+  const auto sign = [&](Op op, size_t length) {
+    return Token{TokenKind::kOperator, op, {&text[offset], length}, offset};
+  };
+  switch (c) {
+    case '-':
+      return next == '>' ? mark(2) : sign(Op::kSubtract, 1);
+    case '*':
+      return next == '*' ? mark(2) : sign(Op::kMultiply, 1);
+    case '/':
+      return next == '/' ? sign(Op::kFloorDiv, 2) : mark(1);
+    case '<':
+      if (next == '<') return mark(2);
+      return next == '=' ? sign(Op::kLessEqual, 2) : sign(Op::kLess, 1);
+    case '>':
+      if (next == '>') return mark(2);
+      return next == '=' ? sign(Op::kGreaterEqual, 2) : sign(Op::kGreater, 1);
+    default:
+      break;
+  }
+  if (c == '.' && IsDigit(next)) return NumberAt(text, offset);
+  if (c == '=' && next == '=') return sign(Op::kEqual, 2);
+  if (c == '!' && next == '=') return sign(Op::kNotEqual, 2);
+  const size_t closing_quote = c == '"' ? text.find('"', offset + 1) : text.npos;
+  if (closing_quote != text.npos) return mark(closing_quote + 1 - offset, TokenKind::kString);
+  return mark(text.substr(offset).starts_with("...") ? 3 : c == '|' && next == '|' ? 2 : 1);
 }
 
 }  // namespace
@@ -73,78 +132,54 @@ std::optional<std::string> Respelling(std::string_view text) {
 }
 
 Token NextToken(std::string_view text, size_t offset) {
-  while (offset < text.size() && absl::ascii_isspace(text[offset])) ++offset;
-  if (offset == text.size()) return {TokenKind::kEnd, Op::kNumber, {}, offset};
-  const char c = text[offset];
-  const char next = offset + 1 < text.size() ? text[offset + 1] : '\0';
-  const auto mark = [&](size_t length, TokenKind kind = TokenKind::kMark) {
-    return Token{kind, Op::kNumber, {&text[offset], length}, offset};
-  };
-  const auto sign = [&](Op op, size_t length) {
-    return Token{TokenKind::kOperator, op, {&text[offset], length}, offset};
-  };
-  switch (c) {
-    case '(':
-    case ')':
-    case ',':
-      return mark(1);
-    case '+':
-      return sign(Op::kAdd, 1);
-    case '-':
-      return next == '>' ? mark(2) : sign(Op::kSubtract, 1);
-    case '*':
-      return next == '*' ? mark(2) : sign(Op::kMultiply, 1);
-    case '%':
-      return sign(Op::kMod, 1);
-    case '/':
-      return next == '/' ? sign(Op::kFloorDiv, 2) : mark(1);
-    case '<':
-      if (next == '<') return mark(2);
-      return next == '=' ? sign(Op::kLessEqual, 2) : sign(Op::kLess, 1);
-    case '>':
-      if (next == '>') return mark(2);
-      return next == '=' ? sign(Op::kGreaterEqual, 2) : sign(Op::kGreater, 1);
-    default:
-      break;
+  for (; offset < text.size(); ++offset) {
+    if (IsSpace(text[offset])) continue;
+    const Start start = StartOf(text[offset]);
+    if (start.is_whole) return {start.kind, start.op, {&text[offset], 1}, offset};
+    if (start.kind == TokenKind::kWord) return WordAt(text, offset);
+    return start.kind == TokenKind::kInteger ? NumberAt(text, offset) : SignAt(text, offset);
   }
-  if (IsDigit(c) || (c == '.' && IsDigit(next))) return NumberAt(text, offset);
-  if (IsWordCharacter(c)) return WordAt(text, offset);
-  if (c == '=' && next == '=') return sign(Op::kEqual, 2);
-  if (c == '!' && next == '=') return sign(Op::kNotEqual, 2);
-  const size_t closing_quote = c == '"' ? text.find('"', offset + 1) : text.npos;
-  if (closing_quote != text.npos) return mark(closing_quote + 1 - offset, TokenKind::kString);
-  return mark(text.substr(offset).starts_with("...") ? 3 : c == '|' && next == '|' ? 2 : 1);
+  return {TokenKind::kEnd, Op::kNumber, {}, offset};
 }
 
 std::optional<Op> FunctionNamed(std::string_view name) {
-  if (name.empty()) return std::nullopt;
-  if (name == "Add") return Op::kAdd;
-  if (name == "Mul") return Op::kMultiply;
-  // Most names differ at once, which saves calls of memcmp.
-  const auto is = [name](std::string_view other) {
-    return name.size() == other.size() && name.back() == other.back() && name == other;
-  };
-  for (const OperatorInfo& info : AllOperators()) {
-    if (is(info.name) && info.is_function()) return info.op;
-    if (info.kind != nullptr && is(info.kind->paddle_name)) return info.op;
+  static const auto kFunctions = [] {
+    std::vector<std::pair<std::string_view, Op>> functions;
+    for (const OperatorInfo& info : AllOperators()) {
+      if (info.is_function()) functions.emplace_back(info.name, info.op);
+    }
+    for (const OperatorInfo& info : AllOperators()) {
+      if (info.kind != nullptr && !info.kind->paddle_name.empty())
+        functions.emplace_back(info.kind->paddle_name, info.op);
+    }
+    functions.insert(functions.end(), {{"Add", Op::kAdd}, {"Mul", Op::kMultiply}});
+    return functions;
+  }();
+  for (const auto& [known, op] : kFunctions) {
+    // Most names differ at once, which saves calls of memcmp.
+    if (name.size() == known.size() && name.back() == known.back() && name == known) return op;
   }
   return std::nullopt;
 }
 
-}  // namespace internal
-
-bool IsSymbolName(std::string_view name) {
+bool IsReserved(std::string_view word) {
   static constexpr std::array<std::string_view, 35> kKeywords = {
       "False", "None",     "True",  "and",    "as",   "assert", "async",  "await",    "break",
       "class", "continue", "def",   "del",    "elif", "else",   "except", "finally",  "for",
       "from",  "global",   "if",    "import", "in",   "is",     "lambda", "nonlocal", "not",
       "or",    "pass",     "raise", "return", "try",  "while",  "with",   "yield"};
-  if (name.empty() || internal::IsDigit(name[0])) return false;
-  if (!std::all_of(name.begin(), name.end(), internal::IsWordCharacter)) return false;
-  if (name.size() == 1 || internal::IsDigit(name[1])) return true;
+  if (word.size() == 1 || IsDigit(word[1])) return false;
   // Paddle's capitalised functions are told from symbols by the parenthesis that follows.
-  const bool is_function = absl::ascii_islower(name[0]) && internal::FunctionNamed(name);
-  return !is_function && !std::binary_search(kKeywords.begin(), kKeywords.end(), name);
+  return (absl::ascii_islower(word[0]) && FunctionNamed(word)) ||
+         std::ranges::binary_search(kKeywords, word);
+}
+
+}  // namespace internal
+
+bool IsSymbolName(std::string_view name) {
+  return !name.empty() && !internal::IsDigit(name[0]) &&
+         std::ranges::all_of(name, [](char c) { return internal::IsWordCharacter(c); }) &&
+         !internal::IsReserved(name);
 }
 
 }  // namespace dimsat

@@ -22,4 +22,7 @@ std::optional<std::string> Respelling(std::string_view text);
 // The function called `name`, in our spelling or Paddle's.
 std::optional<Op> FunctionNamed(std::string_view name);
 
+// Whether `word` is a keyword of Python, or one of those functions.
+bool IsReserved(std::string_view word);
+
 }  // namespace dimsat::internal

@@ -14,7 +14,7 @@ bool ConditionMemo::Recurs(std::string_view text) {
   // A short text is quicker to parse, and a very long one would be too deep to build from here.
   if (text.size() < 24 || text.size() > 4096) return false;
   if (seen_.size() == kMaxSeen) seen_.clear();
-  return !seen_.insert(absl::Hash<std::string_view>()(text)).second;
+  return !seen_.insert(absl::Hash<absl::string_view>()({text.data(), text.size()})).second;
 }
 
 std::optional<ConditionMemo::Part> ConditionMemo::Find(std::string_view text) const {

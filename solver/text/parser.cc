@@ -28,15 +28,26 @@ enum Level : uint8_t {
   kSignLevel
 };
 
-inline Level LevelOf(const Token& token) {
-  if (token.kind == TokenKind::kWord && token.text == "if") return kIfLevel;
-  if (token.kind == TokenKind::kMark && (token.text == "<<" || token.text == ">>"))
-    return kShiftLevel;
-  if (token.kind != TokenKind::kOperator || token.op == Op::kNot) return kNoLevel;
-  if (token.op == Op::kOr) return kOrLevel;
-  if (token.op == Op::kAnd) return kAndLevel;
-  if (token.op >= Op::kEqual) return kCompareLevel;
-  return token.op == Op::kAdd || token.op == Op::kSubtract ? kSumLevel : kProductLevel;
+Level LevelOfOperator(Op op) {
+  if (op == Op::kAdd || op == Op::kSubtract) return kSumLevel;
+  if (op < Op::kEqual) return kProductLevel;
+  if (op < Op::kNot) return kCompareLevel;
+  return op == Op::kNot ? kNoLevel : op == Op::kAnd ? kAndLevel : kOrLevel;
+}
+
+[[gnu::always_inline]] inline Level LevelOf(const Token& token) {
+  if (token.kind == TokenKind::kOperator) return LevelOfOperator(token.op);
+  if (token.text.size() != 2) return kNoLevel;
+  if (token.text == "if") return kIfLevel;
+  return token.text == "<<" || token.text == ">>" ? kShiftLevel : kNoLevel;
+}
+
+// Out of line, which keeps the parser's frames small.
+template <typename... Arguments>
+[[noreturn, gnu::noinline, gnu::cold]] void Refuse(size_t offset,
+                                                   const absl::FormatSpec<Arguments...>& cause,
+                                                   const Arguments&... arguments) {
+  throw SyntaxError{offset, absl::StrFormat(cause, arguments...)};
 }
 
 }  // namespace
@@ -70,13 +81,11 @@ Token Parser::After(const Token& token) const {
   return next;
 }
 
-Token Parser::Take() {
-  const Token taken = token_;
-  end_ = taken.offset + taken.text.size();
+void Parser::SkipTo(size_t offset) {
+  end_ = offset;
   // Made in place: copying a token whose fields were just written stalls the processor.
-  ::new (&token_)
-      Token(grammar_ == Grammar::kEmbedded ? After(taken) : internal::NextToken(text_, end_));
-  return taken;
+  ::new (&token_) Token(grammar_ == Grammar::kEmbedded ? After({.offset = offset})
+                                                       : internal::NextToken(text_, offset));
 }
 
 void Parser::Expect(std::string_view text, std::string_view what) {
@@ -97,23 +106,21 @@ void Parser::Unexpected(std::string_view expected) const {
                     absl::StrFormat("expected %s, found %s", expected, found)};
 }
 
-void Parser::Emit(const Instruction& instruction) {
-  if (code_.size() == internal::kMaxInstructions) {
-    throw SyntaxError{token_.offset, absl::StrFormat("the expression has more than %d parts",
-                                                     internal::kMaxInstructions)};
-  }
-  code_.push_back(instruction);
+void Parser::Emit(Op op, internal::Int value, std::string_view name) {
+  if (code_.size() == internal::kMaxInstructions)
+    Refuse(token_.offset, "the expression has more than %d parts", internal::kMaxInstructions);
+  code_.push_back({value, name, op});
 }
 
 void Parser::NeedTruth(Type type, size_t offset) const {
   if (type == Type::kTruth || grammar_ == Grammar::kEmbedded) return;
   RejectMisspelling();
-  throw SyntaxError{offset, "expected a condition such as 'n > 0', but this is a number"};
+  Refuse(offset, "expected a condition such as 'n > 0', but this is a number");
 }
 
 // As in Python, a condition counts as 1 or 0.
 void Parser::MakeNumber(Type type) {
-  if (type == Type::kTruth) Emit({.op = Op::kCount});
+  if (type == Type::kTruth) Emit(Op::kCount);
 }
 
 void Parser::Number(int level) { MakeNumber(Climb(level)); }
@@ -127,8 +134,7 @@ Parser::Type Parser::Expression() { return Climb(kIfLevel); }
 
 Parser::Type Parser::Climb(int lowest) {
   if (++nesting_ > internal::kMaxNesting) {
-    throw SyntaxError{token_.offset, absl::StrFormat("the expression nests more than %d deep",
-                                                     internal::kMaxNesting)};
+    Refuse(token_.offset, "the expression nests more than %d deep", internal::kMaxNesting);
   }
   const size_t start = token_.offset;
   const size_t begin = code_.size();
@@ -143,7 +149,7 @@ Parser::Type Parser::Climb(int lowest) {
       type = Type::kTruth;
       const Op op = Take().op;
       Truth(level + 1);
-      Emit({.op = op});
+      Emit(op);
       continue;
     }
     MakeNumber(type);
@@ -155,7 +161,7 @@ Parser::Type Parser::Climb(int lowest) {
     } else {
       const Op op = Take().op;
       Number(level + 1);
-      Emit({.op = op});
+      Emit(op);
     }
   }
   --nesting_;
@@ -169,8 +175,8 @@ void Parser::Comparisons() {
     const size_t begin = code_.size();
     Number(kShiftLevel);
     const size_t end = code_.size();
-    Emit({.op = op});
-    if (!first) Emit({.op = Op::kAnd});
+    Emit(op);
+    if (!first) Emit(Op::kAnd);
     if (LevelOf(token_) != kCompareLevel) return;
     Repeat(begin, end);
   }
@@ -180,7 +186,14 @@ void Parser::Repeat(size_t begin, size_t end) {
   for (size_t i = begin; i < end; ++i) Emit(code_[i]);
 }
 
-Parser::Type Parser::Prefixed(int lowest) {
+// Puts the code from `moved` on before that from `begin` on.
+void Parser::MoveToFront(size_t begin, size_t moved) {
+  const auto at = [&](size_t index) { return code_.begin() + static_cast<ptrdiff_t>(index); };
+  std::rotate(at(begin), at(moved), code_.end());
+  has_moved_code_ = true;
+}
+
+[[gnu::always_inline]] inline Parser::Type Parser::Prefixed(int lowest) {
   if (token_.kind != TokenKind::kOperator) {
     const size_t begin = code_.size();
     const Type type = Primary();
@@ -192,39 +205,47 @@ Parser::Type Parser::Prefixed(int lowest) {
   if (token_.op == Op::kNot && lowest <= kNotLevel) {
     Take();
     Truth(kNotLevel);
-    Emit({.op = Op::kNot});
+    Emit(Op::kNot);
     return Type::kTruth;
   }
   if (LevelOf(token_) != kSumLevel) return Primary();
   const Op sign = Take().op;
   Number(kSignLevel);
-  if (sign == Op::kSubtract) Emit({.op = Op::kNegate});
+  if (sign == Op::kSubtract) Emit(Op::kNegate);
   return Type::kNumber;
 }
 
 Parser::Type Parser::Primary() {
-  if (token_.kind == TokenKind::kWord) return Word();
-  if (Accept("(")) {
-    const Type type = Expression();
-    if (!Accept(")")) Unexpected("')'");
-    return type;
-  }
+  if (token_.kind == TokenKind::kWord) return SeesCall() ? Grouped() : Word();
+  return Sees("(") ? Grouped() : Integer();
+}
+
+bool Parser::SeesCall() const {
+  const size_t after = token_.offset + token_.text.size();
+  return after < text_.size() && text_[after] == '(';
+}
+
+Parser::Type Parser::Grouped() {
+  if (!Accept("(")) return Word();
+  const Type type = Expression();
+  if (!Accept(")")) Unexpected("')'");
+  return type;
+}
+
+Parser::Type Parser::Integer() {
   if (token_.kind == TokenKind::kDecimal) {
-    throw SyntaxError{token_.offset,
-                      absl::StrFormat("'%s' is not an integer; a product needs '*', and a "
-                                      "fraction '//' or scale32",
-                                      token_.text)};
+    Refuse(token_.offset,
+           "'%s' is not an integer; a product needs '*', and a fraction '//' or scale32",
+           token_.text);
   }
   if (token_.kind != TokenKind::kInteger) Unexpected("a number, a name or '('");
   internal::Int value = 0;
   for (const char digit : token_.text) {
     if (digit != '_') value = value * 10 + (digit - '0');
-    if (!internal::InLimit(value)) {
-      throw SyntaxError{token_.offset, "the number has more than 120 bits"};
-    }
+    if (value >= internal::kIntLimit) Refuse(token_.offset, "the number has more than 120 bits");
   }
   Take();
-  Emit({value});
+  Emit(Op::kNumber, value);
   return Type::kNumber;
 }
 
@@ -232,22 +253,17 @@ Parser::Type Parser::Word() {
   const Token word = Take();
   if (Accept("(")) {
     Call(word);
-    Expect(")");
+    if (!Accept(")")) Unexpected("')'");
     return Type::kNumber;
   }
   if (word.text == "True" || word.text == "False") {
-    Emit({.value = word.text == "True" ? 1 : 0, .op = Op::kBoolean});
+    Emit(Op::kBoolean, word.text == "True" ? 1 : 0);
     return Type::kTruth;
   }
-  if (!IsSymbolName(word.text)) {
-    throw SyntaxError{word.offset,
-                      absl::StrFormat("'%s' is reserved and cannot name a symbol", word.text)};
-  }
-  if (ArityOf(word.text)) {
-    throw SyntaxError{word.offset,
-                      absl::StrFormat("'%s' is a function, and needs arguments", word.text)};
-  }
-  Emit({0, word.text, Op::kName});
+  if (internal::IsReserved(word.text))
+    Refuse(word.offset, "'%s' is reserved and cannot name a symbol", word.text);
+  if (ArityOf(word.text)) Refuse(word.offset, "'%s' is a function, and needs arguments", word.text);
+  Emit(Op::kName, 0, word.text);
   const bool is_condition = grammar_ == Grammar::kRule && (word.text == "p" || word.text == "q");
   return is_condition ? Type::kTruth : Type::kNumber;
 }
@@ -256,7 +272,7 @@ void Parser::Call(const Token& function) {
   if (function.text == "signed" && grammar_ != Grammar::kEmbedded) {
     if (token_.kind != TokenKind::kWord || !IsSymbolName(token_.text)) Unexpected("a name");
     if (ArityOf(token_.text)) Unexpected("the name of a symbol");
-    return Emit({internal::kSignedName, Take().text, Op::kName});
+    return Emit(Op::kName, internal::kSignedName, Take().text);
   }
   const std::optional<Op> op = internal::FunctionNamed(function.text);
   if (!op) return CallOfUser(function);
@@ -267,11 +283,11 @@ void Parser::Call(const Token& function) {
     Number(kIfLevel);
     while (Accept(",") && !Sees(")")) {
       Number(kIfLevel);
-      Emit({.op = *op});
+      Emit(*op);
     }
   } else {
     Arguments(*op);
-    Emit({.op = *op});
+    Emit(*op);
   }
 }
 
@@ -289,7 +305,7 @@ void Parser::CallOfUser(const Token& function) {
     if (i > 0) Expect(",", "',' and another argument");
     Number(kIfLevel);
   }
-  Emit({static_cast<internal::Int>(*arity), function.text, Op::kCall});
+  Emit(Op::kCall, *arity, function.text);
 }
 
 void Parser::Arguments(Op op) {
@@ -316,8 +332,8 @@ void Parser::Factor() {
   if (error != std::errc() || stop != end) Unexpected("a factor such as 0.5");
   try {
     const auto fraction = internal::FractionOf(static_cast<float>(negative ? -factor : factor));
-    Emit({fraction.numerator});
-    Emit({fraction.denominator});
+    Emit(Op::kNumber, fraction.numerator);
+    Emit(Op::kNumber, fraction.denominator);
   } catch (const internal::LimitExceeded&) {
     throw SyntaxError{token_.offset, "the factor is too large or too small"};
   }
@@ -326,21 +342,21 @@ void Parser::Factor() {
 
 // Older Paddle divides by multiplying with `1 / (d)`. Those factors come last, and round once.
 void Parser::PaddleProduct() {
-  Emit({1});
+  Emit(Op::kNumber, 1);
   bool divides = false;
   do {
     const bool reciprocal = Sees("1") && Peek().text == "/";
     if (reciprocal) {
       Take();
       Take();
-      if (!std::exchange(divides, true)) Emit({1});
+      if (!std::exchange(divides, true)) Emit(Op::kNumber, 1);
     }
     const size_t begin = code_.size();
     Number(kIfLevel);
-    Emit({.op = Op::kMultiply});
+    Emit(Op::kMultiply);
     if (divides && !reciprocal) MoveBeforeDivisor(begin);
   } while (Accept(","));
-  if (divides) Emit({.op = Op::kFloorDiv});
+  if (divides) Emit(Op::kFloorDiv);
 }
 
 // The code from `begin` on multiplies the dividend, which lies under the divisor on the stack.
@@ -348,8 +364,7 @@ void Parser::MoveBeforeDivisor(size_t begin) {
   size_t divisor = begin;
   for (size_t missing = 1; missing > 0; --missing)
     missing += internal::OperandCount(code_[--divisor]);
-  const auto at = [&](size_t index) { return code_.begin() + static_cast<ptrdiff_t>(index); };
-  std::rotate(at(divisor), at(begin), code_.end());
+  MoveToFront(divisor, begin);
 }
 
 void Parser::Shape() {
@@ -364,36 +379,28 @@ void Parser::Shape() {
 }  // namespace dimsat::notation
 
 namespace dimsat::internal {
-namespace {
 
-class SolverParser : public notation::Parser {
- public:
-  SolverParser(std::string_view text, Grammar grammar, std::vector<Instruction>& code,
-               const TermStore* terms)
-      : Parser(text, 0, grammar, code), terms_(terms) {}
+std::optional<size_t> SolverParser::ArityOf(std::string_view name) const {
+  if (terms_ == nullptr || terms_->functions().empty()) return std::nullopt;
+  const std::optional<Int> index = terms_->FindFunction(name);
+  return index ? std::optional(terms_->function(*index).arity) : std::nullopt;
+}
 
- private:
-  std::optional<size_t> ArityOf(std::string_view name) const override {
-    const std::optional<Int> index = terms_ != nullptr ? terms_->FindFunction(name) : std::nullopt;
-    return index ? std::optional(terms_->function(*index).arity) : std::nullopt;
-  }
-
-  const TermStore* terms_;
-};
-
-}  // namespace
-
-absl::Status ParseText(std::string_view text, Grammar grammar, std::vector<Instruction>& code,
-                       const TermStore* terms) {
-  code.clear();
+absl::Status SolverParser::Run() {
   try {
-    SolverParser(text, grammar, code, terms).ParseAll();
+    ParseAll();
     return absl::OkStatus();
   } catch (const notation::SyntaxError& error) {
     // Everything before an error is ASCII, so bytes are columns.
     return absl::InvalidArgumentError(
         absl::StrFormat("column %d: %s", error.offset + 1, error.cause));
   }
+}
+
+absl::Status ParseText(std::string_view text, Grammar grammar, std::vector<Instruction>& code,
+                       const TermStore* terms) {
+  code.clear();
+  return SolverParser(text, grammar, code, terms).Run();
 }
 
 }  // namespace dimsat::internal

@@ -50,7 +50,7 @@ void Parser::Power(size_t base, int exponent_level) {
     for (int i = 0; i < exponent; ++i) power = internal::SaturatingProduct(power, *constant);
     if (!internal::InLimit(power)) throw SyntaxError{start, "the power has more than 120 bits"};
     code_.resize(base);
-    return Emit({power});
+    return Emit(Operator::kNumber, power);
   }
   if (exponent == 0) {
     // The base may still divide by zero.
@@ -61,14 +61,14 @@ void Parser::Power(size_t base, int exponent_level) {
   }
   for (int factors = 1; factors < exponent; ++factors) {
     Repeat(base, end);
-    Emit({.op = Operator::kMultiply});
+    Emit(Operator::kMultiply);
   }
 }
 
 void Parser::Shift(int count_level) {
   const Operator op = Take().text == "<<" ? Operator::kMultiply : Operator::kFloorDiv;
-  Emit({Int{1} << SmallConstant(count_level, "a shift", 119)});
-  Emit({.op = op});
+  Emit(Operator::kNumber, Int{1} << SmallConstant(count_level, "a shift", 119));
+  Emit(op);
 }
 
 Parser::Type Parser::Conditional(size_t begin, Type first, int condition_level) {
@@ -77,24 +77,26 @@ Parser::Type Parser::Conditional(size_t begin, Type first, int condition_level) 
   Truth(condition_level);
   const size_t condition_length = code_.size() - condition;
   Expect("else");
-  const auto at = [&](size_t index) { return code_.begin() + static_cast<ptrdiff_t>(index); };
-  std::rotate(at(begin), at(condition), code_.end());
+  MoveToFront(begin, condition);
   const size_t second_begin = code_.size();
   const Type second = Expression();
   if (first == Type::kTruth && second == Type::kTruth) {
     // (c and a) or (not c and b).
     const size_t second_end = code_.size();
-    Emit({.op = Operator::kAnd});
+    Emit(Operator::kAnd);
     Repeat(begin, begin + condition_length);
-    Emit({.op = Operator::kNot});
-    std::rotate(at(second_begin), at(second_end), code_.end());
-    Emit({.op = Operator::kAnd});
-    Emit({.op = Operator::kOr});
+    Emit(Operator::kNot);
+    MoveToFront(second_begin, second_end);
+    Emit(Operator::kAnd);
+    Emit(Operator::kOr);
     return Type::kTruth;
   }
   MakeNumber(second);
-  if (first == Type::kTruth) code_.insert(at(second_begin), {.op = Operator::kCount});
-  Emit({.op = Operator::kSelect});
+  if (first == Type::kTruth) {
+    MakeNumber(first);
+    MoveToFront(second_begin, code_.size() - 1);
+  }
+  Emit(Operator::kSelect);
   return Type::kNumber;
 }
 

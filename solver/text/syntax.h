@@ -25,8 +25,27 @@ inline size_t OperandCount(const Instruction& step) {
   return step.op == Op::kCall ? static_cast<size_t>(step.value) : InfoOf(step.op).arity;
 }
 
-// Replaces the contents of `code`. The text may call the functions of `terms`, if that is given. An
-// error gives the column and the cause.
+inline bool IsMarkedSigned(const Instruction& step) {
+  return step.value == kSignedName && step.op == Op::kName;
+}
+
+// Reads a whole text, which may call the functions of `terms`, if that is given.
+class SolverParser : public notation::Parser {
+ public:
+  SolverParser(std::string_view text, Grammar grammar, std::vector<Instruction>& code,
+               const TermStore* terms)
+      : Parser(text, 0, grammar, code), terms_(terms) {}
+
+  // An error gives the column and the cause.
+  absl::Status Run();
+
+ private:
+  std::optional<size_t> ArityOf(std::string_view name) const override;
+
+  const TermStore* terms_;
+};
+
+// Replaces the contents of `code` with what a SolverParser makes of `text`.
 absl::Status ParseText(std::string_view text, Grammar grammar, std::vector<Instruction>& code,
                        const TermStore* terms = nullptr);
 
@@ -47,5 +66,9 @@ Operand LowerLeaf(const TermStore& terms, const Instruction& leaf,
 void Lower(TermStore& terms, std::span<const Instruction> code,
            absl::FunctionRef<Id(std::string_view)> resolve_name, std::vector<Operand>& stack,
            Remainders remainders = Remainders::kExpanded);
+// The same for a part of some code, whose earlier parts have left their values on `stack`.
+void LowerOnto(TermStore& terms, std::span<const Instruction> code,
+               absl::FunctionRef<Id(std::string_view)> resolve_name, std::vector<Operand>& stack,
+               Remainders remainders = Remainders::kExpanded);
 
 }  // namespace dimsat::internal

@@ -75,7 +75,11 @@ class Parser {
   // The next token, and the one after it.
   const Token& token() const { return token_; }
   Token Peek() const { return After(token_); }
-  Token Take();
+  Token Take() {
+    const Token taken = token_;
+    SkipTo(taken.offset + taken.text.size());
+    return taken;
+  }
   bool AtEnd() const { return token_.kind == Token::Kind::kEnd; }
   bool Sees(std::string_view text) const { return token_.text == text; }
   bool Accept(std::string_view text) {
@@ -88,6 +92,8 @@ class Parser {
   [[noreturn]] void Unexpected(std::string_view expected) const;
   // From `offset` to the end of the last token taken.
   std::string_view TextSince(size_t offset) const { return text_.substr(offset, end_ - offset); }
+  // Whether some code is no longer in the order of its text, as that of `a if c else b` is not.
+  bool has_moved_code() const { return has_moved_code_; }
 
  protected:
   enum class Type : uint8_t { kNumber, kTruth };
@@ -95,9 +101,14 @@ class Parser {
   Type Expression();
   // A number, a name, a call, or an expression in parentheses.
   virtual Type Primary();
+  // The last two of those.
+  virtual Type Grouped();
   // Of the user's function called `name`, if there is one.
   virtual std::optional<size_t> ArityOf(std::string_view /*name*/) const { return std::nullopt; }
-  void Emit(const Instruction& instruction);
+  void Emit(const Instruction& step) { Emit(step.op, step.value, step.name); }
+  __extension__ void Emit(Operator op, __int128 value = 0, std::string_view name = {});
+  // Takes all that comes before `offset`, where a token ends.
+  void SkipTo(size_t offset);
 
  private:
   Token After(const Token& token) const;
@@ -109,13 +120,16 @@ class Parser {
   Type Climb(int lowest);
   void Comparisons();
   void Repeat(size_t begin, size_t end);
+  void MoveToFront(size_t begin, size_t moved);
   __extension__ std::optional<__int128> ConstantSince(size_t begin) const;
   int SmallConstant(int level, std::string_view what, int most);
   void Power(size_t base, int exponent_level);
   void Shift(int count_level);
   Type Conditional(size_t begin, Type first, int condition_level);
   Type Prefixed(int lowest);
+  Type Integer();
   Type Word();
+  bool SeesCall() const;
   void Call(const Token& function);
   void CallOfUser(const Token& function);
   void Arguments(Operator op);
@@ -130,6 +144,7 @@ class Parser {
   size_t end_;
   Token token_;
   int nesting_ = 0;
+  bool has_moved_code_ = false;
 };
 
 }  // namespace dimsat::notation
