@@ -18,6 +18,16 @@ constexpr size_t kSampledConstraints = 256;
 // rest.
 constexpr int64_t kMaxGiveUps = 16;
 
+// The rungs after sampling take time that grows with the square of the goal, so a long goal is
+// worth more samples, unless its premises make each one dear.
+int64_t FirstSamplesFor(const TermStore& terms, std::span<const Id> constraints) {
+  const Term& goal = terms[constraints[0]];
+  if (goal.is_nonlinear) return kFirstSamples;
+  int64_t size_of_all = 0;
+  for (const Id constraint : constraints) size_of_all += terms[constraint].size;
+  return std::max(kFirstSamples, int64_t{2} * goal.size * goal.size / size_of_all);
+}
+
 }  // namespace
 
 Prover::Prover(Workspace& workspace)
@@ -257,11 +267,20 @@ std::optional<Verdict> Prover::TryDeduction(std::span<const Id> constraints, int
 std::optional<Verdict> Prover::FirstPass(Partial claim) {
   if (claim.term == kTrue) return Verdict{Outcome::kProved, Rung::kNormalForm};
   if (IsProved(claim.term)) return Verdict{Outcome::kProved, Rung::kEGraph};
-  const int64_t samples = std::min(kFirstSamples, budgets_.samples);
-  if (auto verdict = TrySamples(ConstraintsAgainst(claim.term), 0, samples, claim)) return verdict;
+  std::vector<Id> constraints = ConstraintsAgainst(claim.term);
+  const int64_t samples = std::min(FirstSamplesFor(terms_, constraints), budgets_.samples);
+  if (auto verdict = TrySamples(constraints, 0, samples, claim)) return verdict;
+  // A long goal has many matches, whose guards cost more than to decide it if it is linear.
+  constexpr uint32_t kShortGoal = 16;
+  const Id goal = constraints[0];
+  const bool deduces_first = !terms_[goal].is_nonlinear && terms_[goal].size > kShortGoal;
+  if (deduces_first) {
+    if (auto verdict = TryDeduction(constraints, kQuickLinearShare, claim)) return verdict;
+  }
   Saturate(claim.term, Effort::kShallow, Share(budgets_.rewrites, kQuickRewriteShare));
   if (IsProved(claim.term)) return Verdict{Outcome::kProved, Rung::kEGraph};
-  const std::vector<Id> constraints = ConstraintsAgainst(claim.term);
+  constraints = ConstraintsAgainst(claim.term);
+  if (deduces_first && constraints[0] == goal) return std::nullopt;
   // A false claim about products often fails only in a corner, which is cheaper to find by trying.
   const int64_t more = terms_[constraints[0]].is_nonlinear ? Share(budgets_.samples, 4) : 0;
   if (auto verdict = TrySamples(constraints, samples, more, claim)) return verdict;
