@@ -1,6 +1,5 @@
 #include "dimsat/report/json_writer.h"
 
-#include <algorithm>
 #include <array>
 
 #include "absl/strings/str_cat.h"
@@ -10,14 +9,13 @@ namespace dimsat::report {
 namespace {
 
 // Names are most of a report, so each of their bytes costs one look-up.
-bool NeedsEscaping(std::string_view text) {
+bool IsSpecial(char c) {
   static constexpr auto kSpecial = [] {
     std::array<bool, 256> special = {};
     for (int c = 0; c < 256; ++c) special[c] = c < ' ' || c > '~' || c == '"' || c == '\\';
     return special;
   }();
-  return std::any_of(text.begin(), text.end(),
-                     [](char c) { return kSpecial[static_cast<unsigned char>(c)]; });
+  return kSpecial[static_cast<unsigned char>(c)];
 }
 
 void AppendJsonEscaped(std::string& out, std::string_view utf8) {
@@ -31,25 +29,35 @@ void AppendJsonEscaped(std::string& out, std::string_view utf8) {
   }
 }
 
+// Most strings are short and plain, and are appended in one piece.
+[[gnu::always_inline]] inline void AppendString(std::string& out, std::string_view before,
+                                                std::string_view text, std::string_view after) {
+  std::array<char, 128> piece;
+  bool is_plain = before.size() + text.size() + after.size() <= piece.size();
+  if (is_plain) {
+    char* end = piece.data();
+    for (const char c : before) *end++ = c;
+    for (const char c : text) is_plain &= !IsSpecial(*end++ = c);
+    for (const char c : after) *end++ = c;
+    if (is_plain) out.append(piece.data(), static_cast<size_t>(end - piece.data()));
+  }
+  if (is_plain) return;
+  AppendJsonEscaped(out.append(before), AsUtf8(text));
+  out.append(after);
+}
+
 }  // namespace
 
 JsonWriter& JsonWriter::Key(std::string_view key) {
-  String(key);
-  out_.push_back(':');
-  out_.push_back(' ');
+  AppendString(out_, after_value_ ? ", \"" : "\"", key, "\": ");
   after_value_ = false;
   return *this;
 }
 
 JsonWriter& JsonWriter::String(std::string_view text) {
-  Separate();
-  out_.push_back('"');
-  if (NeedsEscaping(text)) {
-    AppendJsonEscaped(out_, AsUtf8(text));
-  } else {
-    out_.append(text);
-  }
-  return Close('"');
+  AppendString(out_, after_value_ ? ", \"" : "\"", text, "\"");
+  after_value_ = true;
+  return *this;
 }
 
 JsonWriter& JsonWriter::Strings(const std::vector<std::string>& texts) {
@@ -86,9 +94,7 @@ JsonWriter& JsonWriter::Close(char bracket) {
 }
 
 void JsonWriter::Separate() {
-  if (!after_value_) return;
-  out_.push_back(',');
-  out_.push_back(' ');
+  if (after_value_) out_.append(", ");
 }
 
 }  // namespace dimsat::report

@@ -26,12 +26,13 @@ DialectRules OnnxWithAllDomains() {
 }  // namespace
 
 const DialectRules& BuiltInDialect(Dialect dialect) {
+  // Never destroyed, which would only slow the exit.
   if (dialect == Dialect::kPaddle) {
-    static const DialectRules kPaddle = paddle::MakeDialect();
-    return kPaddle;
+    static const auto* const kPaddle = new DialectRules(paddle::MakeDialect());
+    return *kPaddle;
   }
-  static const DialectRules kOnnx = OnnxWithAllDomains();
-  return kOnnx;
+  static const auto* const kOnnx = new DialectRules(OnnxWithAllDomains());
+  return *kOnnx;
 }
 
 std::vector<std::string> KnownOnnxOps() {

@@ -77,6 +77,7 @@ absl::StatusOr<Pattern> PatternOf(std::span<const Instruction> code, const TermS
   constexpr size_t kMaxParts = 200;
   if (code.size() > kMaxParts) return absl::InvalidArgumentError("the left side is too long");
   std::vector<Pattern> stack;
+  stack.reserve(code.size());
   for (const Instruction& step : code) {
     if (step.op == Op::kTruncDiv || step.op == Op::kCount || step.op == Op::kNot ||
         step.op == Op::kBoolean) {
@@ -132,6 +133,7 @@ absl::StatusOr<std::unique_ptr<CompiledRule>> CompileRule(UserRule text, RuleOri
   rule->origin = origin;
   const auto parse = [&](const char* part, std::string_view source,
                          std::vector<Instruction>& code) {
+    code.reserve(source.size() / 2);
     const absl::Status status = ParseText(source, Grammar::kRule, code, terms);
     if (!status.ok())
       return absl::InvalidArgumentError(absl::StrFormat("%s, %s", part, status.message()));

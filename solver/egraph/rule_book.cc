@@ -23,9 +23,13 @@ std::vector<std::shared_ptr<const CompiledRule>> CompileBuiltInRules() {
 }  // namespace
 
 RuleBook::RuleBook() {
-  static const auto kBuiltIn = CompileBuiltInRules();
-  rules_ = kBuiltIn;
-  on_.assign(rules_.size(), true);
+  // Never destroyed, which would only slow the exit.
+  static const auto* const kBuiltIn = new RuleBook(CompileBuiltInRules());
+  *this = *kBuiltIn;
+}
+
+RuleBook::RuleBook(std::vector<std::shared_ptr<const CompiledRule>> rules)
+    : rules_(std::move(rules)), on_(rules_.size(), true) {
   Index();
 }
 
@@ -48,15 +52,15 @@ void RuleBook::Turn(size_t index, bool on) {
 }
 
 void RuleBook::Index() {
-  for (size_t kind = 0; kind < kKindCount; ++kind) {
-    std::vector<uint32_t>& found = by_kind_[kind];
-    found.clear();
+  for (std::vector<uint32_t>& found : by_kind_) found.clear();
+  // The user's come first, since a rule that shortens a term ends the search on it.
+  for (const bool is_users : {true, false}) {
     for (uint32_t i = 0; i < size(); ++i) {
-      if (on_[i] && rules_[i]->CanMatch(static_cast<Kind>(kind))) found.push_back(i);
+      if (!on_[i] || (rules_[i]->origin == RuleOrigin::kUser) != is_users) continue;
+      for (size_t kind = 0; kind < kKindCount; ++kind) {
+        if (rules_[i]->CanMatch(static_cast<Kind>(kind))) by_kind_[kind].push_back(i);
+      }
     }
-    // The user's come first, since a rule that shortens a term ends the search on it.
-    std::stable_partition(found.begin(), found.end(),
-                          [&](uint32_t i) { return rules_[i]->origin == RuleOrigin::kUser; });
   }
 }
 

@@ -37,6 +37,7 @@ class RuleBook {
   const CompiledRule* RuleConstraining(Int function) const;
 
  private:
+  explicit RuleBook(std::vector<std::shared_ptr<const CompiledRule>> rules);
   void Index();
 
   std::vector<std::shared_ptr<const CompiledRule>> rules_;
