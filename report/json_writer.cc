@@ -1,5 +1,6 @@
 #include "dimsat/report/json_writer.h"
 
+#include <algorithm>
 #include <array>
 
 #include "absl/strings/str_cat.h"
@@ -30,32 +31,34 @@ void AppendJsonEscaped(std::string& out, std::string_view utf8) {
 }
 
 // Most strings are short and plain, and are appended in one piece.
-[[gnu::always_inline]] inline void AppendString(std::string& out, std::string_view before,
-                                                std::string_view text, std::string_view after) {
-  std::array<char, 128> piece;
-  bool is_plain = before.size() + text.size() + after.size() <= piece.size();
-  if (is_plain) {
-    char* end = piece.data();
-    for (const char c : before) *end++ = c;
-    for (const char c : text) is_plain &= !IsSpecial(*end++ = c);
-    for (const char c : after) *end++ = c;
-    if (is_plain) out.append(piece.data(), static_cast<size_t>(end - piece.data()));
+template <size_t kClosing>
+void AppendString(std::string& out, bool after_value, std::string_view text,
+                  const char (&closing)[kClosing]) {
+  constexpr std::string_view kOpening = ", \"";
+  constexpr size_t kLongest = 120;
+  const size_t skipped = after_value ? 0 : kOpening.size() - 1;
+  if (text.size() > kLongest ||
+      std::any_of(text.begin(), text.end(), [](char c) { return IsSpecial(c); })) {
+    AppendJsonEscaped(out.append(kOpening.substr(skipped)), AsUtf8(text));
+    out.append(closing);
+    return;
   }
-  if (is_plain) return;
-  AppendJsonEscaped(out.append(before), AsUtf8(text));
-  out.append(after);
+  std::array<char, kOpening.size() + kLongest + kClosing> piece;
+  char* end = std::ranges::copy(text, std::ranges::copy(kOpening, piece.data()).out).out;
+  end = std::copy_n(closing, kClosing - 1, end);
+  out.append(piece.data() + skipped, static_cast<size_t>(end - piece.data()) - skipped);
 }
 
 }  // namespace
 
 JsonWriter& JsonWriter::Key(std::string_view key) {
-  AppendString(out_, after_value_ ? ", \"" : "\"", key, "\": ");
+  AppendString(out_, after_value_, key, "\": ");
   after_value_ = false;
   return *this;
 }
 
 JsonWriter& JsonWriter::String(std::string_view text) {
-  AppendString(out_, after_value_ ? ", \"" : "\"", text, "\"");
+  AppendString(out_, after_value_, text, "\"");
   after_value_ = true;
   return *this;
 }

@@ -12,13 +12,16 @@ namespace {
 
 constexpr std::string_view kMicrosoftDomain = "com.microsoft";
 
-// One ONNX graph may mix several domains.
+const RuleTable& OnnxRules() { return BuiltInDialect(Dialect::kOnnx).rules; }
+
+// One ONNX graph may mix several domains, though few do.
 DialectRules OnnxWithAllDomains() {
   DialectRules dialect = onnx::MakeDialect();
-  dialect.rules.AddDomain(kMicrosoftDomain, onnx::microsoft::MakeRules(dialect.rules));
-  dialect.rules.AddDomain("com.microsoft.nchwc", onnx::microsoft::MakeNchwcRules());
-  dialect.rules.AddDomain("com.ms.internal.nhwc", onnx::microsoft::MakeNhwcRules(dialect.rules));
-  dialect.rules.AddDomain("ai.onnx.ml", onnx::ml::MakeRules());
+  dialect.rules.AddDomain(kMicrosoftDomain, [] { return onnx::microsoft::MakeRules(OnnxRules()); });
+  dialect.rules.AddDomain("com.microsoft.nchwc", onnx::microsoft::MakeNchwcRules);
+  dialect.rules.AddDomain("com.ms.internal.nhwc",
+                          [] { return onnx::microsoft::MakeNhwcRules(OnnxRules()); });
+  dialect.rules.AddDomain("ai.onnx.ml", onnx::ml::MakeRules);
   dialect.known_ops = KnownOnnxOps;
   return dialect;
 }
@@ -41,7 +44,7 @@ std::vector<std::string> KnownOnnxOps() {
     names.push_back(std::string(kMicrosoftDomain) + "." + op);
   }
   // Each op of the other domains has a rule.
-  for (const std::string& name : BuiltInDialect(Dialect::kOnnx).rules.Names()) {
+  for (const std::string& name : OnnxRules().Names()) {
     const size_t dot = name.rfind('.');
     if (dot != std::string::npos && name.substr(0, dot) != kMicrosoftDomain) names.push_back(name);
   }

@@ -11,6 +11,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -46,6 +47,8 @@ class RuleTable {
   }
   // Adds all of `rules`, as those of `domain`.
   void AddDomain(std::string_view domain, const RuleTable& rules);
+  // The same, but they are not made until a rule of that domain is looked for.
+  void AddDomain(std::string_view domain, RuleTable (*make)());
 
   // Null if there is none. The default domain is empty.
   const Rule* Find(std::string_view domain, std::string_view op) const;
@@ -53,8 +56,11 @@ class RuleTable {
   std::vector<std::string> Names() const;
 
  private:
+  class Domain;
+
   // By op: its domain and its rule.
   std::unordered_multimap<std::string_view, std::pair<std::string_view, Rule>> entries_;
+  std::vector<std::shared_ptr<Domain>> domains_;
 };
 
 // The type of a function that adds the rules of one family of ops.
