@@ -70,7 +70,7 @@ absl::StatusOr<Optimization> Optimize(const Graph& graph, const Inference& infer
   optimizer::RewriteAll(work);
   CountOps(result.draft.main, result.after);
   Record(result.conditions, result.draft);
-  const absl::Status verified = optimizer::Verify(graph, inference, result.draft);
+  const absl::Status verified = optimizer::Verify(graph, inference, sure.inference, result.draft);
   if (verified.ok()) return result;
   if (absl::IsCancelled(verified)) return verified;
   return absl::InternalError(absl::StrCat(
