@@ -1,3 +1,4 @@
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "dimsat/graph.h"
 
@@ -9,9 +10,12 @@ struct FingerprintWriter {
   void operator()(const void* address) const { absl::StrAppendFormat(&text, "%p,", address); }
   void operator()(const std::monostate& unread) const { (*this)(&unread); }
   void operator()(const Attribute::Reference& reference) const { (*this)(&reference); }
-  void operator()(int64_t x) const { absl::StrAppendFormat(&text, "%d,", x); }
+  void operator()(int64_t x) const { absl::StrAppend(&text, x, ","); }
   void operator()(double x) const { absl::StrAppendFormat(&text, "%a,", x); }
-  void operator()(std::string_view x) const { absl::StrAppendFormat(&text, "%d:%s", x.size(), x); }
+  void operator()(std::string_view x) const {
+    absl::StrAppend(&text, x.size(), ":");
+    text += x;
+  }
 
   template <typename T>
   void operator()(std::span<const T> all) const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 
 namespace dimsat::internal {
@@ -58,7 +59,7 @@ const Node* Twins::EarlierTwinOf(const Node& node) {
 
 std::string Twins::KeyOf(const Node& node, int depth) {
   std::string key = node.Fingerprint();
-  for (const ValueId id : node.inputs) absl::StrAppendFormat(&key, "%d,", NumberOf(id, depth));
+  for (const ValueId id : node.inputs) absl::StrAppend(&key, NumberOf(id, depth), ",");
   return key;
 }
 
@@ -69,8 +70,8 @@ int64_t Twins::NumberOf(ValueId id, int depth) {
   const Node* producer = producers_[id];
   if (key.empty() && producer != nullptr && depth < kMaxTwinDepth && IsRepeatable(*producer)) {
     key = KeyOf(*producer, depth + 1);
-    absl::StrAppendFormat(&key, "#%d",
-                          std::ranges::find(producer->outputs, id) - producer->outputs.begin());
+    absl::StrAppend(&key, "#",
+                    std::ranges::find(producer->outputs, id) - producer->outputs.begin());
   }
   const int64_t number = key.empty() ? id : by_key_.try_emplace(std::move(key), id).first->second;
   return numbers_[id] = number;
