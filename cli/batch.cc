@@ -113,6 +113,7 @@ absl::Status ProveBatch(Solver& solver, const ProveArguments& arguments) {
     const Solver::Scope scope(solver);
     DIMSAT_RETURN_IF_ERROR(AssumePremises(solver, QueryOf(arguments)));
   }
+  BufferOutput();
   Batch batch(solver, arguments);
   return ReadLines(
       *arguments.batch, [&batch](std::string_view line) { batch.AnswerLine(line); }, FlushOutput);

@@ -1,5 +1,8 @@
 #include "console.h"
 
+#include <unistd.h>
+
+#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <string>
@@ -9,8 +12,13 @@
 
 namespace dimsat::cli {
 
-void Print(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); }
+void Print(std::string_view text) { fwrite_unlocked(text.data(), 1, text.size(), stdout); }
 void PrintAside(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+void BufferOutput() {
+  static std::array<char, size_t{1} << 16> buffer;
+  if (isatty(STDOUT_FILENO) == 0) std::setvbuf(stdout, buffer.data(), _IOFBF, buffer.size());
+}
 
 absl::Status FlushOutput() {
   if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return absl::OkStatus();

@@ -10,6 +10,8 @@ namespace dimsat::cli {
 void Print(std::string_view text);
 // A result, to standard error.
 void PrintAside(std::string_view text);
+// Call before a long output in many pieces, since each write wakes the reader of a pipe.
+void BufferOutput();
 // Fails if anything printed so far was lost.
 absl::Status FlushOutput();
 

@@ -26,7 +26,7 @@ absl::Status ReadLines(const std::string& path, absl::FunctionRef<void(std::stri
     if (size == 0) break;
     std::string_view rest(chunk.data(), size);
     for (size_t end = rest.find('\n'); end != std::string_view::npos; end = rest.find('\n')) {
-      on_line(line.append(rest.substr(0, end)));
+      on_line(line.empty() ? rest.substr(0, end) : line.append(rest.substr(0, end)));
       line.clear();
       rest.remove_prefix(end + 1);
     }

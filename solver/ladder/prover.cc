@@ -25,7 +25,7 @@ int64_t FirstSamplesFor(const TermStore& terms, std::span<const Id> constraints)
   if (goal.is_nonlinear) return kFirstSamples;
   int64_t size_of_all = 0;
   for (const Id constraint : constraints) size_of_all += terms[constraint].size;
-  return std::max(kFirstSamples, int64_t{2} * goal.size * goal.size / size_of_all);
+  return std::max(kFirstSamples, int64_t{3} * goal.size * goal.size / size_of_all);
 }
 
 }  // namespace
@@ -271,7 +271,7 @@ std::optional<Verdict> Prover::FirstPass(Partial claim) {
   const int64_t samples = std::min(FirstSamplesFor(terms_, constraints), budgets_.samples);
   if (auto verdict = TrySamples(constraints, 0, samples, claim)) return verdict;
   // A long goal has many matches, whose guards cost more than to decide it if it is linear.
-  constexpr uint32_t kShortGoal = 16;
+  constexpr uint32_t kShortGoal = 10;
   const Id goal = constraints[0];
   const bool deduces_first = !terms_[goal].is_nonlinear && terms_[goal].size > kShortGoal;
   if (deduces_first) {

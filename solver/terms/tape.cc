@@ -43,14 +43,13 @@ Tape::Tape(const TermStore& terms, std::span<const Id> roots) {
 }
 
 uint32_t Tape::Compile(const TermStore& terms, Id id, absl::flat_hash_map<Id, uint32_t>& compiled) {
-  if (const auto found = compiled.find(id); found != compiled.end()) return found->second;
   const Term& term = terms[id];
+  const auto [entry, is_new] = compiled.try_emplace(id, static_cast<uint32_t>(values_.size()));
+  const uint32_t output = entry->second;
+  if (!is_new) return output;
+  values_.push_back(term.constant);
   absl::InlinedVector<uint32_t, 8> operands;
   for (const Id operand : term.operands()) operands.push_back(Compile(terms, operand, compiled));
-
-  const auto output = static_cast<uint32_t>(values_.size());
-  values_.push_back(term.constant);
-  compiled.emplace(id, output);
   if (term.kind == Kind::kSum && Magnitude(term.constant) > 1)
     constants_.push_back(Magnitude(term.constant));
   if (term.is_number()) return output;

@@ -120,16 +120,17 @@ Id TermStore::Declare(std::string name, Domain domain, Origin origin) {
   return id;
 }
 
-std::optional<Id> TermStore::FindSymbol(std::string_view name) const {
+size_t TermStore::SlotOfSymbol(std::string_view name) const {
   const uint32_t hash = HashOfName(name);
   const size_t mask = table_.size() - 1;
-  for (size_t slot = hash & mask; table_[slot] != kNoTerm; slot = (slot + 1) & mask) {
+  size_t slot = hash & mask;
+  for (; table_[slot] != kNoTerm; slot = (slot + 1) & mask) {
     const Term& term = *terms_[table_[slot]];
     if (term.hash != hash || term.kind != Kind::kSymbol) continue;
     const Symbol& found = symbol(term.id);
-    if (found.origin != Origin::kAuxiliary && found.name == name) return term.id;
+    if (found.origin != Origin::kAuxiliary && found.name == name) break;
   }
-  return std::nullopt;
+  return slot;
 }
 
 std::optional<Int> TermStore::FindFunction(std::string_view name) const {

@@ -90,7 +90,10 @@ class TermStore {
 
   // `name` must be unused. Auxiliary symbols cannot be found by name.
   Id Declare(std::string name, Domain domain, Origin origin);
-  std::optional<Id> FindSymbol(std::string_view name) const;
+  std::optional<Id> FindSymbol(std::string_view name) const {
+    const Id found = table_[SlotOfSymbol(name)];
+    return found != kNoTerm ? std::optional(found) : std::nullopt;
+  }
   const Symbol& symbol(Id id) const { return symbols_[static_cast<size_t>(terms_[id]->constant)]; }
   std::span<const Symbol> symbols() const { return symbols_; }
 
@@ -121,7 +124,9 @@ class TermStore {
   Interruption& interruption() { return interruption_; }
 
  private:
-  // Room for a term and its lists. It takes the next id, and stays unknown until it is entered.
+  // Where it is in the table, or would be.
+  size_t SlotOfSymbol(std::string_view name) const;
+  // Room for a term and its lists. It has the next id, and is not in the store until entered.
   Term& Start(Kind kind, Int constant, uint32_t hash, size_t list_bytes);
   Id Enter(const Term& term, size_t slot);
   std::byte* Allocate(size_t bytes);

@@ -1,7 +1,6 @@
 #include "text/groups.h"
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 
 #include "dimsat/status_macros.h"
@@ -18,6 +17,10 @@ constexpr Int kFirstGroup = kSignedName + 1;
 bool IsRepeat(const Instruction& step) { return step.op == Op::kName && step.value >= kFirstGroup; }
 size_t IndexOfGroup(const Instruction& repeat) {
   return static_cast<size_t>(repeat.value - kFirstGroup);
+}
+
+bool HasName(std::span<const Instruction> code) {
+  return std::ranges::find(code, Op::kName, &Instruction::op) != code.end();
 }
 
 bool MayDivideByZero(std::span<const Instruction> code) {
@@ -38,54 +41,56 @@ uint8_t HashOfStart(std::string_view text) {
 
 class Groups::Reader final : public SolverParser {
  public:
-  Reader(std::string_view text, Grammar grammar, std::vector<Instruction>& code,
-         const TermStore& terms, std::vector<Group>& groups)
-      : SolverParser(text, grammar, code, &terms), text_(text), code_(code), groups_(groups) {
-    latest_.fill(UINT32_MAX);
-  }
+  Reader(Groups& owner, std::string_view text, Grammar grammar, std::vector<Instruction>& code,
+         const TermStore& terms)
+      : SolverParser(text, grammar, code, &terms), owner_(owner), text_(text), code_(code) {}
 
  private:
   Type Grouped() override {
     const size_t start = token().offset;
     const std::string_view rest = text_.substr(start);
     if (rest.size() < kShortestGroup) return Parser::Grouped();
-    uint32_t& latest = latest_[HashOfStart(rest)];
-    if (latest < groups_.size() && rest.starts_with(groups_[latest].text)) {
-      Group& group = groups_[latest];
-      group.repeats = true;
-      SkipTo(start + group.text.size());
-      Emit(Op::kName, kFirstGroup + latest);
-      return group.is_condition ? Type::kTruth : Type::kNumber;
+    std::vector<Group>& groups = owner_.groups_;
+    size_t& latest = owner_.latest_[HashOfStart(rest)];
+    if (latest >= owner_.first_number_) {
+      const size_t index = latest - owner_.first_number_;
+      if (Group& group = groups[index]; rest.starts_with(group.text)) {
+        group.repeats = true;
+        SkipTo(start + group.text.size());
+        Emit(Op::kName, kFirstGroup + index);
+        return group.is_condition ? Type::kTruth : Type::kNumber;
+      }
     }
     const size_t begin = code_.size();
     const Type type = Parser::Grouped();
     const std::string_view text = TextSince(start);
     // The parser must see a constant each time, since it may be an exponent.
-    const auto is_name = [](const Instruction& step) { return step.op == Op::kName; };
-    if (text.size() >= kShortestGroup &&
-        std::ranges::any_of(std::span(code_).subspan(begin), is_name)) {
-      latest = static_cast<uint32_t>(groups_.size());
-      groups_.push_back({text, static_cast<uint32_t>(code_.size()), type == Type::kTruth});
+    if (text.size() >= kShortestGroup && HasName(std::span(code_).subspan(begin))) {
+      groups.push_back({text, static_cast<uint32_t>(code_.size()), type == Type::kTruth});
+      latest = owner_.first_number_ + groups.size() - 1;
     }
     return type;
   }
 
+  Groups& owner_;
   std::string_view text_;
   std::vector<Instruction>& code_;
-  std::vector<Group>& groups_;
-  // By how they start, since where a group ends is known only once it has been read.
-  std::array<uint32_t, 256> latest_;
 };
+
+void Groups::Forget() {
+  first_number_ += groups_.size();
+  groups_.clear();
+}
 
 absl::Status Groups::Parse(std::string_view text, Grammar grammar, std::vector<Instruction>& code,
                            const TermStore& terms) {
-  groups_.clear();
+  Forget();
   code.clear();
-  Reader reader(text, grammar, code, terms, groups_);
+  Reader reader(*this, text, grammar, code, terms);
   DIMSAT_RETURN_IF_ERROR(reader.Run());
   if (!reader.has_moved_code()) return absl::OkStatus();
   // A repeat may now come before its group.
-  groups_.clear();
+  Forget();
   return ParseText(text, grammar, code, &terms);
 }
 

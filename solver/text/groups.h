@@ -3,6 +3,8 @@
 // terms come out as they would without that, in the same order.
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -32,10 +34,15 @@ class Groups {
     uint32_t value = 0;  // Its place in `values_`, if it repeats.
   };
 
+  void Forget();
   bool ComparesWithItself(std::span<const Instruction> code) const;
 
   std::vector<Group> groups_;  // In the order of their ends.
   std::vector<Operand> values_;
+  // By how a group starts, since where it ends is known only once it has been read. Groups are
+  // numbered on from text to text, which saves clearing this.
+  std::array<size_t, 256> latest_ = {};
+  size_t first_number_ = 1;
 };
 
 }  // namespace dimsat::internal
