@@ -17,11 +17,12 @@ const RuleTable& OnnxRules() { return BuiltInDialect(Dialect::kOnnx).rules; }
 // One ONNX graph may mix several domains, though few do.
 DialectRules OnnxWithAllDomains() {
   DialectRules dialect = onnx::MakeDialect();
-  dialect.rules.AddDomain(kMicrosoftDomain, [] { return onnx::microsoft::MakeRules(OnnxRules()); });
-  dialect.rules.AddDomain("com.microsoft.nchwc", onnx::microsoft::MakeNchwcRules);
-  dialect.rules.AddDomain("com.ms.internal.nhwc",
-                          [] { return onnx::microsoft::MakeNhwcRules(OnnxRules()); });
-  dialect.rules.AddDomain("ai.onnx.ml", onnx::ml::MakeRules);
+  dialect.rules.AddDomainOnDemand(kMicrosoftDomain,
+                                  [] { return onnx::microsoft::MakeRules(OnnxRules()); });
+  dialect.rules.AddDomainOnDemand("com.microsoft.nchwc", onnx::microsoft::MakeNchwcRules);
+  dialect.rules.AddDomainOnDemand("com.ms.internal.nhwc",
+                                  [] { return onnx::microsoft::MakeNhwcRules(OnnxRules()); });
+  dialect.rules.AddDomainOnDemand("ai.onnx.ml", onnx::ml::MakeRules);
   dialect.known_ops = KnownOnnxOps;
   return dialect;
 }

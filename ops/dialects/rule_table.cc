@@ -48,7 +48,7 @@ void RuleTable::AddDomain(std::string_view domain, const RuleTable& rules) {
   for (const std::shared_ptr<Domain>& inner : rules.domains_) AddDomain(domain, inner->rules());
 }
 
-void RuleTable::AddDomain(std::string_view domain, RuleTable (*make)()) {
+void RuleTable::AddDomainOnDemand(std::string_view domain, RuleTable (*make)()) {
   domains_.push_back(std::make_shared<Domain>(domain, make));
 }
 

@@ -48,7 +48,7 @@ class RuleTable {
   // Adds all of `rules`, as those of `domain`.
   void AddDomain(std::string_view domain, const RuleTable& rules);
   // The same, but they are not made until a rule of that domain is looked for.
-  void AddDomain(std::string_view domain, RuleTable (*make)());
+  void AddDomainOnDemand(std::string_view domain, RuleTable (*make)());
 
   // Null if there is none. The default domain is empty.
   const Rule* Find(std::string_view domain, std::string_view op) const;
