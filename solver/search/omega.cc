@@ -89,7 +89,7 @@ class Omega {
 
   // Reduces each row by its content, and keeps the strongest of parallel rows.
   static std::optional<Causes> Tidy(LinearSystem& system) {
-    // The same for a row and its negation.
+    // Of the hashes, and so the same for a row and its negation. Spend has limited the rows.
     std::array<uint32_t, kMaxRows> squares;
     for (size_t row = 0; row < system.size();) {
       LinearSystem::Head& head = system.head(row);

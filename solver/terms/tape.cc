@@ -55,9 +55,13 @@ uint32_t Tape::Compile(const TermStore& terms, Id id, absl::flat_hash_map<Id, ui
   if (term.is_number()) return output;
 
   const KindInfo& info = InfoOf(term.kind);
-  Step step{term.constant,      info.evaluate, static_cast<uint32_t>(inputs_.size()),
-            term.operand_count, output,        term.kind,
-            info.is_lazy};
+  Step step{.constant = term.constant,
+            .evaluate = info.evaluate,
+            .first_input = static_cast<uint32_t>(inputs_.size()),
+            .input_count = term.operand_count,
+            .output = output,
+            .kind = term.kind,
+            .is_lazy = info.is_lazy};
   for (size_t i = 0; i < operands.size(); ++i) {
     inputs_.push_back({term.kind == Kind::kSum ? term.coefficients[i] : 1, operands[i]});
   }

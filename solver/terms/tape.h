@@ -47,13 +47,13 @@ class Tape {
     Int (*evaluate)(std::span<const Int>);
     uint32_t first_input;
     uint32_t input_count;
-    uint32_t output;
+    uint32_t output;  // In values_.
     Kind kind;
     bool is_lazy;
   };
   struct Input {
     Int coefficient;
-    uint32_t value;
+    uint32_t value;  // In values_.
   };
 
   uint32_t Compile(const TermStore& terms, Id id, absl::flat_hash_map<Id, uint32_t>& compiled);
