@@ -1,6 +1,7 @@
 #include "terms/integer.h"
 
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "absl/numeric/int128.h"
@@ -58,10 +59,7 @@ Int Gcd(Int a, Int b) {
   b = Magnitude(b);
   if (a == 1 || b == 1) return 1;
   while (b != 0 && !(Fits64(a) && Fits64(b))) a = std::exchange(b, a % b);
-  if (b == 0) return a;
-  auto x = static_cast<uint64_t>(a);
-  for (auto y = static_cast<uint64_t>(b); y != 0;) x = std::exchange(y, x % y);
-  return x;
+  return b == 0 ? a : std::gcd(static_cast<int64_t>(a), static_cast<int64_t>(b));
 }
 
 float Float32Factor(Int numerator, Int denominator) {

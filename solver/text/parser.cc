@@ -253,7 +253,7 @@ Parser::Type Parser::Word() {
   const Token word = Take();
   if (Accept("(")) {
     Call(word);
-    if (!Accept(")")) Unexpected("')'");
+    Expect(")");
     return Type::kNumber;
   }
   if (word.text == "True" || word.text == "False") {
@@ -381,8 +381,7 @@ void Parser::Shape() {
 namespace dimsat::internal {
 
 std::optional<size_t> SolverParser::ArityOf(std::string_view name) const {
-  if (terms_ == nullptr || terms_->functions().empty()) return std::nullopt;
-  const std::optional<Int> index = terms_->FindFunction(name);
+  const std::optional<Int> index = terms_ != nullptr ? terms_->FindFunction(name) : std::nullopt;
   return index ? std::optional(terms_->function(*index).arity) : std::nullopt;
 }
 
