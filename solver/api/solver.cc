@@ -50,23 +50,20 @@ absl::Status Build(Core& core, std::string_view text, Grammar grammar) {
   // What a text means depends on the functions that are declared.
   const bool remembers = grammar == Grammar::kPredicate && core.terms.functions().empty() &&
                          core.conditions.Recurs(text);
-  if (!remembers) {
-    DIMSAT_RETURN_IF_ERROR(core.groups.Parse(text, grammar, core.code, core.terms));
-    DIMSAT_RETURN_IF_ERROR(DeclareSigned(core));
-    core.groups.Lower(core.terms, core.code, resolve, core.stack);
+  if (const auto known = remembers ? core.conditions.Find(text) : std::nullopt) {
+    core.stack.assign(1, core.conditions.Lower(core.terms, *known, resolve));
     return absl::OkStatus();
   }
-  std::optional<ConditionMemo::Part> known = core.conditions.Find(text);
-  if (!known) {
-    DIMSAT_RETURN_IF_ERROR(ParseText(text, grammar, core.code, &core.terms));
-    DIMSAT_RETURN_IF_ERROR(DeclareSigned(core));
-    if (std::ranges::any_of(core.code, IsMarkedSigned)) {
-      Lower(core.terms, core.code, resolve, core.stack);
-      return absl::OkStatus();
-    }
-    known = core.conditions.Add(text, core.code);
+  DIMSAT_RETURN_IF_ERROR(core.groups.Parse(text, grammar, core.code, core.terms));
+  DIMSAT_RETURN_IF_ERROR(DeclareSigned(core));
+  core.groups.Lower(core.terms, core.code, resolve, core.stack);
+  // The memo writes out every repeat and builds it all, so it must not take a text that this might
+  // push past a limit.
+  if (remembers && !core.groups.ComparesWithItself(core.code) &&
+      std::ranges::none_of(core.code, IsMarkedSigned) &&
+      ParseText(text, grammar, core.code, &core.terms).ok()) {
+    core.conditions.Add(text, core.code);
   }
-  core.stack.assign(1, core.conditions.Lower(core.terms, *known, resolve));
   return absl::OkStatus();
 }
 

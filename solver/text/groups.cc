@@ -94,7 +94,6 @@ absl::Status Groups::Parse(std::string_view text, Grammar grammar, std::vector<I
   return ParseText(text, grammar, code, &terms);
 }
 
-// Whether all of `code` is a group, its repeat and a comparison.
 bool Groups::ComparesWithItself(std::span<const Instruction> code) const {
   if (code.size() < 3 || code.back().op < Op::kEqual || code.back().op > Op::kGreaterEqual)
     return false;

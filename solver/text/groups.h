@@ -22,6 +22,8 @@ class Groups {
   // As Lower, for the code of the latest text.
   void Lower(TermStore& terms, std::span<const Instruction> code,
              absl::FunctionRef<Id(std::string_view)> resolve_name, std::vector<Operand>& stack);
+  // Whether all of that code is a group, its repeat and a comparison.
+  bool ComparesWithItself(std::span<const Instruction> code) const;
 
  private:
   class Reader;
@@ -35,7 +37,6 @@ class Groups {
   };
 
   void Forget();
-  bool ComparesWithItself(std::span<const Instruction> code) const;
 
   std::vector<Group> groups_;  // In the order of their ends.
   std::vector<Operand> values_;

@@ -105,5 +105,18 @@ TEST(RepeatsTest, AreReadOnce) {
               ::testing::HasSubstr("more than 200000 parts"));
 }
 
+TEST(RepeatsTest, AreReadAlikeHoweverOftenTheTextHasCome) {
+  const std::string huge = "(a * 2**100 * 2**100 + b)";
+  const std::string deep = "(width * 3 + height + " + std::string(300, '-') + "1)";
+  Solver solver;
+  for (const std::string& text :
+       {huge + " == " + huge, deep + " <= " + "(1 + " + std::string(200, '-') + deep + ")"}) {
+    for (int time = 0; time < 3; ++time) {
+      const absl::StatusOr<Predicate> claim = solver.ParsePredicate(text);
+      EXPECT_TRUE(claim.ok() && claim->IsTrue()) << claim.status() << ", at time " << time;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace dimsat
